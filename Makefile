@@ -1,0 +1,52 @@
+# `make help` lists the targets. Each file in mk/ holds the rules for one part of the product.
+VERSION := 1.0.0
+BUILD ?= build
+PROGRAM ?= mdriver
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Imemlib -Iallocators -DMDRIVER_VERSION='"$(VERSION)"'
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
+LIBRARIES := -lyaml -ljansson -lseccomp -lm -pthread
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+DRIVER_SOURCES := $(wildcard $(addsuffix /*.c,reports \
+	$(addprefix driver/,base trace bench record grade cli)))
+WORKER_SOURCES := $(wildcard driver/worker/*.c) memlib/memlib.c
+ALLOCATORS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard allocators/*.c))
+
+.PHONY: all clean help
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(PROGRAM) $(BUILD)/worker $(ALLOCATORS) ## build everything; installs nothing
+
+$(PROGRAM): $(call objects,driver/main.c) $(BUILD)/libdriver.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/libdriver.a: $(call objects,$(DRIVER_SOURCES))
+	rm -f $@ && $(AR) rcs $@ $^
+
+# Allocators find memlib in the program that loads them.
+$(BUILD)/worker: $(call objects,$(WORKER_SOURCES)) driver/worker/exports.list
+	$(LINK) -o $@ $(filter %.o,$^) -Wl,--dynamic-list=driver/worker/exports.list,-z,now
+
+$(BUILD)/allocators/%.so: allocators/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fno-semantic-interposition -fno-strict-aliasing -shared -Wl,-Bsymbolic \
+		$(LDFLAGS) -o $@ $<
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+clean: ## remove everything that was built
+	rm -rf build mdriver
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile mk/*.mk | sort | expand -t 16
+
+include $(sort $(wildcard mk/*.mk))
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

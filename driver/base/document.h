@@ -1,0 +1,46 @@
+/* A YAML file as a tree that remembers its lines, with getters that say what was expected. */
+#ifndef BASE_DOCUMENT_H
+#define BASE_DOCUMENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "driver/base/error.h"
+#include "driver/base/memory.h"
+
+enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
+
+struct node {
+    enum node_kind kind;
+    const char *file;
+    unsigned long line;
+    const char *key;  /* its key, if the parent is a map */
+    const char *text; /* NODE_SCALAR only */
+    const struct node *children;
+    size_t child_count;
+};
+
+/* The root, which lives in `arena`, or NULL. An empty file is an empty map. */
+const struct node *document_load(const char *path, struct arena *arena, struct error *error);
+const struct node *document_parse(const char *name, const char *bytes, size_t length,
+                                  struct arena *arena, struct error *error);
+
+/* Fails unless `node` is a map whose keys are all among `known`, which ends in NULL. */
+bool node_expect_keys(const struct node *node, const char *const *known, struct error *error);
+bool node_expect_list(const struct node *node, struct error *error);
+/* NULL if `map` is NULL or has no such key. */
+const struct node *node_get(const struct node *map, const char *key);
+
+/* Given a NULL node, each getter succeeds and leaves *value as it was: the default stands. */
+bool node_text(const struct node *node, const char **value, struct error *error);
+bool node_flag(const struct node *node, bool *value, struct error *error);
+bool node_number(const struct node *node, double least, double most, double *value,
+                 struct error *error);
+bool node_integer(const struct node *node, uint64_t least, uint64_t most, uint64_t *value,
+                  struct error *error);
+bool node_size(const struct node *node, uint64_t *value, struct error *error);
+/* The index of the node's text among `choices`, which ends in NULL. */
+bool node_choice(const struct node *node, const char *const *choices, int *value,
+                 struct error *error);
+
+#endif
