@@ -23,7 +23,7 @@ ALLOCATORS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard allocators/*.c))
 
 all: $(PROGRAM) $(BUILD)/worker $(ALLOCATORS) ## build everything; installs nothing
 
-$(PROGRAM): $(call objects,driver/main.c) $(BUILD)/libdriver.a
+$(PROGRAM): $(call objects,driver/main.c $(DRIVER_SOURCES))
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/libdriver.a: $(call objects,$(DRIVER_SOURCES))
