@@ -12,7 +12,6 @@
 #include "memlib_control.h"
 
 #define GUARD ((size_t)1 << 20)
-#define OPENING_STEP ((size_t)1 << 16)
 /* Allocators from some courses keep links as 32-bit offsets from this address. */
 #define PREFERRED_START (sizeof(void *) == 8 ? (uintptr_t)(UINT64_C(0x800000000) - GUARD) : 0)
 
@@ -25,7 +24,7 @@ static struct {
 
 static bool open_pages(size_t size)
 {
-    size_t wanted = (size + MEM_SLACK + OPENING_STEP - 1) & ~(OPENING_STEP - 1);
+    size_t wanted = (size + MEM_SLACK + mem_pagesize() - 1) & ~(mem_pagesize() - 1);
     if (mprotect(heap.start + heap.opened, wanted - heap.opened, PROT_READ | PROT_WRITE) != 0)
         return false;
     heap.opened = wanted;

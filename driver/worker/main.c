@@ -1,0 +1,113 @@
+/* The process that runs an allocator's code: one allocator, one trace, and the driver's orders. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "driver/worker/check.h"
+#include "driver/worker/confine.h"
+#include "driver/worker/edge_cases.h"
+#include "driver/worker/fault.h"
+#include "driver/worker/load.h"
+#include "driver/worker/stopwatch.h"
+#include "memlib_control.h"
+
+static struct rig rig;
+static struct ledger ledger;
+static struct stopwatch stopwatch;
+
+static uint64_t reserve_heap(uint64_t limit)
+{
+    /* Under `ulimit -v`, half of the address space is left for the tables. */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY &&
+        limit > space.rlim_cur / 2)
+        limit = space.rlim_cur / 2;
+    uint64_t reserved = mem_reserve(limit);
+    if (!reserved)
+        fault_with_text(FAULT_MACHINE, "too little address space for a heap");
+    return reserved;
+}
+
+static void start(struct shared_page *page)
+{
+    /* Huge pages would hide what is resident, and come and go with the machine's state. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    int first_to_kill = open("/proc/self/oom_score_adj", O_WRONLY);
+    (void)!write(first_to_kill, "1000", 4);
+    close(first_to_kill);
+    setvbuf(stdout, NULL, _IONBF, 0);
+
+    rig_open(&rig, page);
+    for (int file = SHARED_FILE; file <= LOG_FILE; file++)
+        close(file);
+    payload_prepare();
+    stopwatch_open(&stopwatch, &rig, &ledger);
+    page->report.reserved_heap = rig.owns_heap ? 0 : reserve_heap(page->job.heap_limit);
+    ledger_open(&ledger, &rig, page->report.reserved_heap + page->job.buffer_size + 64);
+    confine_before_load(&page->job, &page->report);
+}
+
+static void obey(struct shared_page *page, const struct request *request)
+{
+    switch ((enum order)request->order) {
+    case ORDER_START:
+        start(page);
+        break;
+    case ORDER_LOAD:
+        load_allocator(&rig);
+        confine_after_load(&page->job);
+        break;
+    case ORDER_CHECK:
+        stopwatch.checked_digest = check_replay(&rig, &ledger, request);
+        break;
+    case ORDER_TIME:
+        stopwatch_time(&stopwatch, request->warm_ups, request->replays);
+        break;
+    case ORDER_CLOCK_OPS:
+        stopwatch_clock_ops(&stopwatch, request->replays);
+        break;
+    case ORDER_COUNT_WORK:
+        stopwatch_count_work(&stopwatch);
+        break;
+    case ORDER_EDGE_CASE:
+        edge_case_try(&rig, (size_t)request->edge_case);
+        break;
+    }
+}
+
+static void run_under_debugger(struct shared_page *page)
+{
+    page->report = (struct report){0};
+    obey(page, &(struct request){.order = ORDER_START});
+    obey(page, &(struct request){.order = ORDER_LOAD});
+    while (page->report.replay < page->job.stop_replay)
+        obey(page, &page->request);
+}
+
+int main(void)
+{
+    struct shared_page *page =
+        mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, SHARED_FILE, 0);
+    if (page == MAP_FAILED) {
+        fputs("This program is a part of mdriver, which starts it.\n", stderr);
+        return 2;
+    }
+    fault_report_to(&page->report, &rig);
+    if (page->job.stop_replay) {
+        run_under_debugger(page);
+        return 0;
+    }
+
+    fault_catch_signals();
+    for (char byte; read(CHANNEL_FILE, &byte, 1) == 1;) {
+        struct request request = page->request;
+        obey(page, &request);
+        if (write(CHANNEL_FILE, &byte, 1) != 1)
+            break;
+    }
+    _exit(0);
+}

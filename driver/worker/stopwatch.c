@@ -1,0 +1,211 @@
+#include "driver/worker/stopwatch.h"
+
+#include <malloc.h>
+
+#include "driver/base/clock.h"
+#include "driver/worker/check.h"
+#include "driver/worker/fault.h"
+#include "driver/worker/work_counter.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+static uint64_t now(void)
+{
+    return clock_nanoseconds(CLOCK_MONOTONIC);
+}
+
+void stopwatch_open(struct stopwatch *stopwatch, struct rig *rig, struct ledger *ledger)
+{
+    *stopwatch = (struct stopwatch){
+        .rig = rig,
+        .ledger = ledger,
+        .addresses = table_new(rig->op_count, sizeof(void *)),
+        .collector_ops = table_new(rig->job->has_references ? rig->op_count : 0, sizeof(struct op)),
+    };
+}
+
+/* A realloc that skips its copy returns the right address, so one byte is followed through it. */
+static __attribute__((noinline)) void *resize_with_probe(const struct rig *rig, struct op op)
+{
+    struct operands resize = rig->operands[op.argument];
+    uint64_t kept = resize.size < resize.detail ? resize.size : resize.detail;
+    unsigned char *old = rig->cells[op_cell(op)];
+    if (kept == 0)
+        return rig_allocate(rig, op);
+
+    uint32_t random = op.argument * UINT32_C(2654435761) + UINT32_C(0x80000000);
+    size_t offset = (size_t)((uint64_t)(uint32_t)kept * random >> 32);
+    unsigned char mark = old[offset] = (unsigned char)(rig->report->replay + op.argument);
+    unsigned char *payload = rig_allocate(rig, op);
+    if (payload && payload[offset] != mark)
+        fault_raise((struct fault){.kind = FAULT_REALLOC_LOST, .block = NO_OP, .value = offset});
+    return payload;
+}
+
+/* Returns the digest, with the block that the op returned added to it and to the log. */
+ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, bool collecting,
+                             uintptr_t digest, void ***log)
+{
+    void *payload;
+    if (op_kind(op) == OP_MALLOC) {
+        payload = rig->allocator.calls.allocate(op.argument);
+    } else if (!collecting && __builtin_expect(op_kind(op) == OP_FREE, true)) {
+        rig->allocator.calls.release(cells[op_cell(op)]);
+        return digest;
+    } else if (op_kind(op) == OP_REALLOC) {
+        payload = resize_with_probe(rig, op);
+    } else if (op_allocates(op)) {
+        payload = rig_allocate(rig, op);
+    } else {
+        rig_apply(rig, op, collecting);
+        return digest;
+    }
+    cells[op_cell(op)] = payload;
+    if (log)
+        *(*log)++ = payload;
+    return digest_add(digest, payload);
+}
+
+/* The one loop that every allocator, and libc, is timed in. */
+ALWAYS_INLINE uintptr_t loop(const struct rig *rig, const struct op *op, size_t count,
+                             bool collecting, void ***log)
+{
+    uintptr_t digest = 0;
+    void **cells = rig->cells;
+    for (const struct op *end = op + count; op < end; op++)
+        digest = step(rig, cells, *op, collecting, digest, log);
+    return digest;
+}
+
+static void leave_out_implied_frees(struct stopwatch *stopwatch)
+{
+    const struct rig *rig = stopwatch->rig;
+    for (size_t i = 0; i < rig->op_count; i++)
+        if (op_cell(rig->ops[i]) < rig->job->root_count || op_kind(rig->ops[i]) != OP_FREE)
+            stopwatch->collector_ops[stopwatch->collector_op_count++] = rig->ops[i];
+}
+
+static __attribute__((noinline, aligned(64))) uintptr_t replay(struct stopwatch *stopwatch)
+{
+    struct rig *rig = stopwatch->rig;
+    bool collecting = rig->allocator.collect != NULL;
+    bool shortened = stopwatch->collector_op_count > 0;
+    const struct op *ops = shortened ? stopwatch->collector_ops : rig->ops;
+    size_t count = shortened ? stopwatch->collector_op_count : rig->op_count;
+    void **log = stopwatch->addresses;
+
+    rig_begin_replay(rig);
+    rig->report->stage = STAGE_UNTRACKED_OP;
+    if (stopwatch->logging)
+        return loop(rig, ops, count, collecting, &log);
+    return collecting ? loop(rig, ops, count, true, NULL) : loop(rig, ops, count, false, NULL);
+}
+
+/* The mean cost of reading the clock, leaving out readings that were interrupted. */
+static uint64_t clock_picoseconds(struct report *report)
+{
+    enum { ROUNDS = 8, READINGS = 100 };
+    for (int round = report->clock_picoseconds ? ROUNDS : 0; round < ROUNDS; round++) {
+        uint64_t start = now(), end = start;
+        for (int i = 0; i < READINGS; i++)
+            end = now();
+        uint64_t cost = (end - start) * 1000 / READINGS;
+        if (round == 0 || cost < report->clock_picoseconds)
+            report->clock_picoseconds = cost;
+    }
+    return report->clock_picoseconds;
+}
+
+/* Returns the nanoseconds that the replays took, or 0 if one did not match the checked replay. */
+static uint64_t time_replays(struct stopwatch *stopwatch, uint64_t replays)
+{
+    struct rig *rig = stopwatch->rig;
+    bool work_between =
+        stopwatch->logging || (rig->owns_heap && (rig->leftover_count || rig->allocator.collect));
+    uint64_t clock_cost = work_between ? replays * clock_picoseconds(rig->report) / 1000 : 0;
+    uint64_t total = 0, start = now();
+    for (uint64_t i = 0; i < replays; i++) {
+        uintptr_t digest = replay(stopwatch);
+        if (work_between)
+            total += now() - start;
+        if (stopwatch->logging)
+            check_addresses(rig, stopwatch->ledger, stopwatch->addresses);
+        rig_end_replay(rig);
+        if (!rig->owns_heap && !stopwatch->logging && digest != stopwatch->checked_digest)
+            return 0;
+        if (work_between)
+            start = now();
+    }
+    total = work_between ? total : now() - start;
+    return total > clock_cost + replays ? total - clock_cost : replays;
+}
+
+static void prepare(struct stopwatch *stopwatch)
+{
+    const struct rig *rig = stopwatch->rig;
+    if (rig->allocator.collect && rig->job->has_references && !stopwatch->collector_op_count)
+        leave_out_implied_frees(stopwatch);
+    /* Otherwise glibc returns its memory after each replay, while memlib's stays warm. */
+    mallopt(M_TRIM_THRESHOLD, -1);
+    mallopt(M_MMAP_MAX, 0);
+}
+
+void stopwatch_time(struct stopwatch *stopwatch, uint64_t warm_ups, uint64_t replays)
+{
+    prepare(stopwatch);
+    for (;; stopwatch->logging = true) {
+        if (warm_ups && !time_replays(stopwatch, warm_ups))
+            continue;
+        uint64_t running = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), passed = now();
+        uint64_t nanoseconds = time_replays(stopwatch, replays);
+        passed = now() - passed;
+        running = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - running;
+        /* Time spent waiting for a core is not the allocator's. */
+        double share = running && running < passed ? (double)running / (double)passed : 1;
+        stopwatch->rig->report->nanoseconds = (uint64_t)((double)nanoseconds * share);
+        if (nanoseconds)
+            return;
+    }
+}
+
+void stopwatch_count_work(struct stopwatch *stopwatch)
+{
+    prepare(stopwatch);
+    stopwatch->logging = true;
+    uint64_t before = work_done();
+    replay(stopwatch);
+    stopwatch->rig->report->work = work_done() - before;
+    check_addresses(stopwatch->rig, stopwatch->ledger, stopwatch->addresses);
+    rig_end_replay(stopwatch->rig);
+}
+
+/* An interrupt or a page fault hits an op in one replay; what the allocator does hits it in all. */
+void stopwatch_clock_ops(struct stopwatch *stopwatch, uint64_t replays)
+{
+    struct rig *rig = stopwatch->rig;
+    struct op_duration *durations = rig->log;
+    uint64_t (*collections)(void) = rig->allocator.collections;
+    prepare(stopwatch);
+    clock_picoseconds(rig->report);
+    for (uint64_t round = 0; round < replays; round++) {
+        rig_begin_replay(rig);
+        rig->report->stage = STAGE_OP;
+        uint64_t collected = collections ? collections() : 0;
+        for (size_t i = 0; i < rig->op_count; i++) {
+            struct op op = rig->ops[i];
+            rig->report->op = i;
+            uint64_t start = now();
+            step(rig, rig->cells, op, collections != NULL, 0, NULL);
+            uint64_t taken = now() - start, before = collected;
+            collected = collections ? collections() : 0;
+            struct op_duration duration = {taken < UINT32_MAX ? (uint32_t)taken : UINT32_MAX,
+                                           collected != before};
+            /* libgc's heap lasts, so it collects at other ops in each replay: keep the first. */
+            bool comparable =
+                !collections || !rig->owns_heap || duration.collected == durations[i].collected;
+            if (round == 0 || (comparable && duration.nanoseconds < durations[i].nanoseconds))
+                durations[i] = duration;
+        }
+        rig_end_replay(rig);
+    }
+}
