@@ -14,7 +14,7 @@
 #include <string.h>
 
 #include "heap.h"
-#include "mm.h"
+#include "../mm.h"
 #include "policy.h"
 
 #ifndef MIN_BLOCK

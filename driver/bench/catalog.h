@@ -2,8 +2,19 @@
 #ifndef BENCH_CATALOG_H
 #define BENCH_CATALOG_H
 
+#include <stdint.h>
+
 #include "driver/base/error.h"
 #include "driver/base/memory.h"
+
+struct parameter {
+    const char *name, *about;
+    const char *usual; /* the default */
+    /* A choice is passed as -DMACRO=MACRO_CHOICE, and a number as -DMACRO=N. */
+    const char *macro;
+    const char *const *choices; /* ends in NULL; NULL for a whole number */
+    uint64_t least, most;
+};
 
 struct builtin {
     const char *name; /* its source is allocators/NAME.c, built as allocators/NAME.so */
@@ -21,5 +32,7 @@ const struct builtin *builtin_find(const char *name);
  */
 const char *builtin_define(const struct builtin *builtin, const char *parameter, const char *value,
                            struct arena *arena, struct error *error);
+/* "first, next or best", "0 to 100" */
+const char *parameter_values(const struct parameter *parameter, struct arena *arena);
 
 #endif

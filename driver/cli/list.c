@@ -1,0 +1,101 @@
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/home.h"
+#include "driver/base/text.h"
+#include "driver/bench/catalog.h"
+#include "driver/cli/commands.h"
+
+static const char help[] =
+    "Usage: mdriver list\n"
+    "\n"
+    "Lists the allocators that -m can name, their parameters, and the profiles for --profile.\n"
+    "\n"
+    "Options:\n"
+    "  -h, --help   show this help\n"
+    "\n"
+    "Example:\n"
+    "  mdriver list\n";
+
+static const char *const peers[][2] = {
+    {"libc", "the C library's malloc"},
+    {"mimalloc", "Microsoft's allocator; needs libmimalloc2.0 or later"},
+    {"jemalloc", "FreeBSD's allocator; needs libjemalloc2"},
+    {"tcmalloc", "Google's allocator; needs libtcmalloc-minimal4"},
+    {"boehm", "the Boehm-Demers-Weiser garbage collector; needs libgc1"},
+};
+
+static void print_entry(const char *name, const char *about)
+{
+    printf("  %-16s %s\n", name, about);
+}
+
+static void list_builtins(struct arena *arena)
+{
+    puts("Built-in allocators, with each parameter's default (-m NAME or -m NAME:PARAM=VALUE,...)");
+    for (const struct builtin *builtin = builtins; builtin->name; builtin++) {
+        print_entry(builtin->name, builtin->about);
+        for (size_t i = 0; i < builtin->parameter_count; i++) {
+            const struct parameter *parameter = &builtin->parameters[i];
+            printf("    %-16s %s: %s\n",
+                   arena_format(arena, "%s=%s", parameter->name, parameter->usual),
+                   parameter->about, parameter_values(parameter, arena));
+        }
+    }
+}
+
+static int is_profile(const struct dirent *entry)
+{
+    return text_ends_with(entry->d_name, ".yaml");
+}
+
+/* A profile's first line is a comment that describes it. */
+static const char *describe_profile(const char *path, struct arena *arena)
+{
+    char line[256] = "";
+    FILE *file = fopen(path, "r");
+    bool described = file && fgets(line, sizeof line, file) && line[0] == '#';
+    if (file)
+        fclose(file);
+    line[strcspn(line, "\r\n")] = '\0';
+    return described ? arena_adopt(arena, text_printable(line + strspn(line, "# "))) : "";
+}
+
+static void list_profiles(struct arena *arena)
+{
+    puts("\nProfiles (--profile NAME)");
+    const char *folder = arena_adopt(arena, home_path("profiles"));
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_profile, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *name = entries[i]->d_name;
+        const char *about = describe_profile(arena_format(arena, "%s/%s", folder, name), arena);
+        *strrchr(name, '.') = '\0';
+        print_entry(arena_adopt(arena, text_printable(name)), about);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+int command_list(int argc, char **argv)
+{
+    if (argc > 1) {
+        if (strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "--help") == 0) {
+            fputs(help, stdout);
+            return STATUS_OK;
+        }
+        notice("list takes no arguments, but was given '%s'", argv[1]);
+        return STATUS_BAD_INPUT;
+    }
+    struct arena arena = {0};
+    list_builtins(&arena);
+    puts("\nOther allocators to compare with (-m NAME)");
+    for (size_t i = 0; i < COUNT_OF(peers); i++)
+        print_entry(peers[i][0], peers[i][1]);
+    puts("\nYour own: -m FILE.c, -m FILE.c:MACRO=VALUE,... or -m FILE.so");
+    list_profiles(&arena);
+    arena_release(&arena);
+    return STATUS_OK;
+}
