@@ -1,0 +1,48 @@
+/* A table of finished cells, which a terminal or a page then lays out. */
+#ifndef REPORTS_GRID_H
+#define REPORTS_GRID_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "driver/base/memory.h"
+
+enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_BAD };
+
+struct cell {
+    const char *text; /* printable; NULL is empty */
+    enum tone tone;
+};
+
+struct grid_column {
+    const char *heading;
+    const char *group; /* a name over this column and its neighbours with the same pointer */
+    bool left;         /* aligned left */
+};
+
+struct grid {
+    struct arena *arena;
+    const char *title; /* printable, or NULL */
+    struct grid_column *columns;
+    struct cell *cells;
+    size_t column_count, row_count;
+    size_t key_count; /* the first columns name a row, and repeat when the table is split */
+    bool has_total;   /* the last row stands apart */
+};
+
+/* Room for up to `most_columns` calls of grid_add_column. */
+struct grid *grid_new(struct arena *arena, size_t row_count, size_t most_columns);
+/* Returns the column's cells, from the top. */
+struct cell *grid_add_column(struct grid *grid, const char *group, const char *heading, bool left);
+struct cell grid_cell(const struct grid *grid, size_t row, size_t column);
+/* A cell with a printable copy of the text. */
+struct cell grid_text(const struct grid *grid, enum tone tone, const char *format, ...)
+    PRINTF_LIKE(3);
+/* The column after the group, or lone column, that starts at `column`. */
+size_t grid_group_end(const struct grid *grid, size_t column);
+
+/* Splits into blocks of columns that fit `width`. */
+void grid_print(FILE *out, const struct grid *grid, int width, bool colour);
+void print_toned(FILE *out, const char *text, enum tone tone, bool colour);
+
+#endif

@@ -1,0 +1,274 @@
+#include "reports/tables.h"
+
+#include <math.h>
+
+#include "reports/columns.h"
+
+static void add_columns(struct grid *grid, const enum column_name *names, size_t count,
+                        const struct row *rows)
+{
+    for (size_t i = 0; i < count; i++)
+        column_add(grid, NULL, names[i], rows);
+}
+
+static void add_speed_columns(struct grid *grid, const struct row *rows)
+{
+    static const enum column_name names[] = {COLUMN_RATE, COLUMN_SPREAD,         COLUMN_LIBC_RATE,
+                                             COLUMN_WORK, COLUMN_REFERENCE_WORK, COLUMN_SPEED};
+    add_columns(grid, names, COUNT_OF(names), rows);
+}
+
+struct grid *ranking_table(struct arena *arena, const struct result *result, bool detailed)
+{
+    const struct allocator_result **ranked = rank_allocators(arena, result);
+    struct row *rows = arena_allocate(arena, result->allocator_count, sizeof *rows);
+    bool all_valid = true;
+    for (size_t i = 0; i < result->allocator_count; i++) {
+        rows[i] = total_row(arena, ranked[i]);
+        if (ranked[i]->valid && isfinite(ranked[i]->score) && result->allocator_count > 1)
+            rows[i].rank = i > 0 && rows[i].score == rows[i - 1].score ? rows[i - 1].rank : i + 1;
+        all_valid = all_valid && ranked[i]->valid;
+    }
+    struct grid *grid = grid_new(arena, result->allocator_count, COLUMNS);
+    column_add(grid, NULL, COLUMN_RANK, rows);
+    column_add(grid, NULL, COLUMN_ALLOCATOR, rows);
+    grid->key_count = grid->column_count;
+    column_add(grid, NULL, COLUMN_SCORE, rows);
+    if (!all_valid)
+        column_add(grid, NULL, COLUMN_STATUS, rows);
+    if (detailed) {
+        column_add(grid, NULL, COLUMN_UTILIZATION_TERM, rows);
+        column_add(grid, NULL, COLUMN_THROUGHPUT_TERM, rows);
+    }
+    column_add(grid, NULL, COLUMN_UTILIZATION, rows);
+    if (detailed)
+        column_add(grid, NULL, COLUMN_CEILING, rows);
+    add_speed_columns(grid, rows);
+    column_add(grid, NULL, COLUMN_ALIGNMENT, rows);
+    if (detailed)
+        column_add(grid, NULL, COLUMN_EDGE_CASES, rows);
+    return grid;
+}
+
+/* Each trace, then the total. */
+static struct row *rows_of(struct arena *arena, const struct allocator_result *allocator)
+{
+    struct row *rows = arena_allocate(arena, allocator->trace_count + 1, sizeof *rows);
+    for (size_t i = 0; i < allocator->trace_count; i++)
+        rows[i] = trace_row(allocator, i);
+    rows[allocator->trace_count] = total_row(arena, allocator);
+    return rows;
+}
+
+static const struct {
+    const char *mark, *meaning;
+} weights[] = {
+    [WEIGHT_NONE] = {"(-)", "is only checked"},
+    [WEIGHT_BOTH] = {NULL, NULL},
+    [WEIGHT_UTILIZATION] = {"(u)", "counts for util only"},
+    [WEIGHT_THROUGHPUT] = {"(s)", "counts for speed only"},
+};
+
+/* Marks are for telling traces apart: when none counts, all do. */
+static bool any_trace_counts(const struct allocator_result *allocator)
+{
+    for (size_t i = 0; i < allocator->trace_count; i++)
+        if (allocator->traces[i].weight != WEIGHT_NONE)
+            return true;
+    return false;
+}
+
+static struct grid *grid_of_traces(struct arena *arena, const struct allocator_result *allocator,
+                                   size_t most_columns)
+{
+    struct grid *grid = grid_new(arena, allocator->trace_count + 1, most_columns);
+    grid->has_total = true;
+    struct cell *names = column_add(grid, NULL, COLUMN_TRACE, rows_of(arena, allocator));
+    bool marked = any_trace_counts(allocator);
+    for (size_t i = 0; marked && i < allocator->trace_count; i++) {
+        const char *mark = weights[allocator->traces[i].weight].mark;
+        if (mark)
+            names[i] = grid_text(grid, TONE_PLAIN, "%s %s", names[i].text, mark);
+    }
+    return grid;
+}
+
+struct grid *allocator_table(struct arena *arena, const struct allocator_result *allocator,
+                             bool detailed)
+{
+    static const enum column_name first[] = {COLUMN_STATUS, COLUMN_OPS, COLUMN_UTILIZATION};
+    static const enum column_name details[] = {COLUMN_PAYLOAD, COLUMN_HEAP, COLUMN_CEILING,
+                                               COLUMN_SECONDS, COLUMN_SAMPLES};
+    const struct row *rows = rows_of(arena, allocator);
+    struct grid *grid = grid_of_traces(arena, allocator, COLUMNS);
+    const char *aligned = arena_format(arena, " (%zu-byte alignment)", allocator->alignment);
+    grid->title =
+        grid_text(grid, TONE_PLAIN, "%s%s", allocator->name, allocator->alignment ? aligned : "")
+            .text;
+    add_columns(grid, first, COUNT_OF(first), rows);
+    add_speed_columns(grid, rows);
+    if (detailed)
+        add_columns(grid, details, COUNT_OF(details), rows);
+    return grid;
+}
+
+/* A run that gave no figures says why, in the place of the first. */
+static void show_statuses(struct cell *utilization, struct cell *speed,
+                          const struct allocator_result *allocator)
+{
+    for (size_t i = 0; i < allocator->trace_count; i++) {
+        enum run_status status = allocator->traces[i].status;
+        if (status == RUN_OK)
+            continue;
+        utilization[i] =
+            (struct cell){run_status_name(status), status == RUN_SKIPPED ? TONE_FAINT : TONE_BAD};
+        if (speed)
+            speed[i].text = NULL;
+    }
+}
+
+struct grid *side_by_side_table(struct arena *arena, const struct result *result)
+{
+    const struct allocator_result **ranked = rank_allocators(arena, result);
+    struct grid *grid = grid_of_traces(arena, ranked[0], 2 * result->allocator_count + 2);
+    bool work = counts_work(result);
+    for (size_t i = 0; i < result->allocator_count; i++) {
+        const struct row *rows = rows_of(arena, ranked[i]);
+        const char *name = grid_text(grid, TONE_PLAIN, "%s", ranked[i]->name).text;
+        struct cell *utilization = column_add(grid, name, COLUMN_UTILIZATION, rows);
+        show_statuses(utilization, column_add(grid, name, work ? COLUMN_WORK : COLUMN_RATE, rows),
+                      ranked[i]);
+    }
+    if (column_add(grid, NULL, work ? COLUMN_REFERENCE_WORK : COLUMN_LIBC_RATE,
+                   rows_of(arena, ranked[0]))) {
+        grid->columns[grid->column_count - 1].group = work ? "reference" : "libc";
+        grid->columns[grid->column_count - 1].heading = work ? "work" : "Mops/s";
+    }
+    return grid;
+}
+
+struct grid *trace_table(struct arena *arena, const struct allocator_result *const *allocators,
+                         size_t count, size_t trace)
+{
+    static const enum column_name first[] = {COLUMN_ALLOCATOR, COLUMN_STATUS, COLUMN_HEAP,
+                                             COLUMN_UTILIZATION, COLUMN_CEILING};
+    struct row *rows = arena_allocate(arena, count, sizeof *rows);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = trace_row(allocators[i], trace);
+    struct grid *grid = grid_new(arena, count, COLUMNS);
+    add_columns(grid, first, COUNT_OF(first), rows);
+    add_speed_columns(grid, rows);
+    return grid;
+}
+
+static struct grid *grid_with_headings(struct arena *arena, size_t rows, size_t key_count,
+                                       const char *const *headings, size_t count)
+{
+    struct grid *grid = grid_new(arena, rows, count);
+    grid->key_count = key_count;
+    for (size_t i = 0; i < count; i++)
+        grid_add_column(grid, NULL, headings[i], i < key_count);
+    return grid;
+}
+
+static void fill_row(struct grid *grid, size_t row, const char *name,
+                     const struct short_text *values)
+{
+    grid->cells[row] = grid_text(grid, TONE_PLAIN, "%s", name);
+    for (size_t column = 1; column < grid->column_count; column++)
+        grid->cells[column * grid->row_count + row] =
+            grid_text(grid, TONE_PLAIN, "%s", values[column - 1].text);
+}
+
+struct grid *latency_table(struct arena *arena, const char *heading, const struct named_run *runs,
+                           size_t count)
+{
+    const char *headings[] = {heading, "call", "count", "median", "p99", "p99.9", "max", "at line"};
+    size_t rows = 0;
+    double clock = NAN;
+    for (size_t i = 0; i < count; i++) {
+        for (int kind = 0; runs[i].run->latency && kind < CALL_KINDS; kind++) {
+            rows += runs[i].run->latency->calls[kind].count > 0;
+            clock = fmin(clock, runs[i].run->latency->clock_nanoseconds);
+        }
+    }
+    if (rows == 0)
+        return NULL;
+    struct grid *grid = grid_with_headings(arena, rows, 2, headings, COUNT_OF(headings));
+    grid->title = arena_format(arena, "Latency of each call, less the clock's own cost of %s",
+                               format_number(AS_TIME, clock * 1e-9).text);
+    for (size_t i = 0, row = 0; i < count; i++) {
+        const char *name = runs[i].name;
+        for (enum call_kind kind = 0; runs[i].run->latency && kind < CALL_KINDS; kind++) {
+            const struct call_latency *call = &runs[i].run->latency->calls[kind];
+            if (call->count == 0)
+                continue;
+            struct short_text values[] = {
+                {""},
+                format_count(call->count),
+                format_number(AS_TIME, call->median * 1e-9),
+                format_number(AS_TIME, call->p99 * 1e-9),
+                format_number(AS_TIME, call->p999 * 1e-9),
+                format_number(AS_TIME, call->max * 1e-9),
+                {"n/a"},
+            };
+            snprintf(values[0].text, sizeof values[0].text, "%s", call_name(kind));
+            if (call->slowest_line)
+                snprintf(values[6].text, sizeof values[6].text, "%lu", call->slowest_line);
+            fill_row(grid, row++, name, values);
+            name = "";
+        }
+    }
+    return grid;
+}
+
+struct grid *collector_table(struct arena *arena, const char *heading, const struct named_run *runs,
+                             size_t count)
+{
+    const char *headings[] = {heading,      "collections", "reclaimed",
+                              "all pauses", "longest",     "garbage left"};
+    size_t rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += runs[i].run->collector != NULL;
+    if (rows == 0)
+        return NULL;
+    struct grid *grid = grid_with_headings(arena, rows, 1, headings, COUNT_OF(headings));
+    grid->title = "Garbage collection";
+    for (size_t i = 0, row = 0; i < count; i++) {
+        const struct collector_result *collector = runs[i].run->collector;
+        if (collector)
+            fill_row(grid, row++, runs[i].name,
+                     (struct short_text[]){format_count(collector->collections),
+                                           size_text(collector->bytes_reclaimed),
+                                           format_number(AS_TIME, collector->total_pause),
+                                           format_number(AS_TIME, collector->longest_pause),
+                                           format_count(collector->surviving_garbage)});
+    }
+    return grid;
+}
+
+void print_legend(FILE *out, const struct result *result)
+{
+    bool resident = false, used[COUNT_OF(weights)] = {false};
+    for (size_t i = 0; i < result->allocator_count; i++)
+        resident = resident || result->allocators[i].resident;
+    for (size_t i = 0; i < result_trace_count(result); i++)
+        used[result->allocators->traces[i].weight] = true;
+    fprintf(out, "score = %g x util + %g x min(1, speed); speed = %s\n", 100 * result->weight,
+            100 * (1 - result->weight),
+            counts_work(result) ? "reference's work / own" : "throughput / libc's");
+    if (counts_work(result))
+        fputs("work is counted in steps, so the machine's load does not change it\n", out);
+    if (resident)
+        fputs("~ by resident memory, which is not a heap size\n", out);
+    if (result->allocator_count == 0 || !any_trace_counts(result->allocators))
+        return;
+    const char *separator = "";
+    for (size_t i = 0; i < COUNT_OF(weights); i++) {
+        if (used[i] && weights[i].mark) {
+            fprintf(out, "%s%s %s", separator, weights[i].mark, weights[i].meaning);
+            separator = "; ";
+        }
+    }
+    fputs(*separator ? "\n" : "", out);
+}
