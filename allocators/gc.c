@@ -1,0 +1,250 @@
+/*
+ * A mark-and-sweep collector on a boundary-tag heap. Blocks never move.
+ *
+ *   gc/object.h   a block with references
+ *   gc/mark.h     marking what the roots lead to
+ *   gc/space.h    sweeping, and allocating from what was swept
+ *   gc/check.h    the invariants
+ *
+ * This file decides when to collect: only if a request finds no room, and then only if enough has
+ * been allocated to pay for marking. Otherwise the heap grows.
+ */
+#include <string.h>
+
+#include "collector.h"
+#include "gc/check.h"
+#include "gc/mark.h"
+#include "gc/space.h"
+#include "mm.h"
+
+/* How much may be allocated between two collections, as a percentage of what the first traced. */
+#ifndef GC_GROWTH
+#define GC_GROWTH 100
+#endif
+
+enum { LEAST_ALLOWANCE = 4096 };
+
+static struct {
+    slot_t *roots;
+    size_t root_count;
+    uint64_t threshold; /* the heap does not grow to put more bytes in use, but for a collection */
+    uint64_t collections, bytes_reclaimed;
+} collector;
+
+static uint64_t allowance(struct tally live)
+{
+    uint64_t traced = live.bytes + collector.root_count * sizeof(slot_t);
+    uint64_t bytes = traced * GC_GROWTH / 100;
+    return bytes > LEAST_ALLOWANCE ? bytes : LEAST_ALLOWANCE;
+}
+
+static bool collection_is_due(size_t request)
+{
+    return (uint64_t)space.taken + request > collector.threshold;
+}
+
+/* Marks, and leaves the sweep to later. `pinned` is one more root. */
+static void collect(slot_t pinned)
+{
+    finish_sweep();
+    struct tally live = {0};
+    if (pinned)
+        live = mark_from(&pinned, 1, live);
+    if (collector.root_count)
+        live = mark_from(collector.roots, collector.root_count, live);
+    collector.collections++;
+    collector.bytes_reclaimed += space.taken - live.bytes;
+    collector.threshold = live.bytes + allowance(live);
+    space.taken = live.bytes;
+    space.unswept = space.heap.first;
+    holes_reset();
+}
+
+/* Opens a run of `size` bytes or more. */
+static bool make_room(size_t size)
+{
+    if (find_run(size) || (!collection_is_due(size) && extend_for_run(size)))
+        return true;
+    collect(NULL);
+    return find_run(size) || extend_for_run(size);
+}
+
+static __attribute__((noinline)) void *allocate_slowly(size_t size, size_t slots)
+{
+    size_t needed = block_size_for(size, 0);
+    if (!needed || slots > size / sizeof(slot_t) || (needed > run_size() && !make_room(needed)))
+        return NULL;
+    return memset(take_from_run(needed, slots), 0, slots * sizeof(slot_t));
+}
+
+void *gc_malloc(size_t size, size_t slots)
+{
+    size_t needed = block_size_for(size, 0);
+    if (!needed || needed > run_size() || slots > size / sizeof(slot_t) || slots > 3)
+        return allocate_slowly(size, slots);
+    slot_t *payload = take_from_run(needed, slots);
+    payload[0] = NULL;
+    if (needed > 16)
+        payload[1] = payload[2] = NULL;
+    return payload;
+}
+
+void *mm_malloc(size_t size)
+{
+    size_t needed = block_size_for(size, 0);
+    return needed && needed <= run_size() ? take_from_run(needed, 0) : allocate_slowly(size, 0);
+}
+
+void gc(void)
+{
+    collect(NULL);
+    finish_sweep();
+}
+
+int mm_init(void)
+{
+    memset(&space, 0, sizeof space);
+    memset(&collector, 0, sizeof collector);
+    holes_reset();
+    if (!heap_start(&space.heap))
+        return -1;
+    space.cursor = space.limit = space.unswept = space.heap.end;
+    collector.threshold = LEAST_ALLOWANCE;
+    return 0;
+}
+
+void gc_set_roots(void **roots, size_t count)
+{
+    collector.roots = roots;
+    collector.root_count = count;
+}
+
+void mm_free(void *payload)
+{
+    if (!payload)
+        return;
+    finish_sweep();
+    struct block *block = payload_block(payload);
+    space.taken -= block_size(block);
+    release(block, block_size(block));
+}
+
+/* Resizes a block into the holes beside it. NULL, with the block intact, if they are too small. */
+static void *resize_in_place(struct block *block, size_t size, size_t slots)
+{
+    struct block *next = block_next(block), *start = block;
+    size_t old_size = block_size(block), after = free_size(*block_header(next));
+    size_t span = old_size + after;
+    if (span < size) {
+        span += free_size(*tag_before(block));
+        if (span < size)
+            return NULL;
+        start = block_previous(block);
+        holes_remove(start);
+        memmove(block_payload(start), block_payload(block), old_size - BOTH_TAGS);
+    }
+    if (after)
+        holes_remove(next);
+    if (span > size)
+        holes_add(block_at(start, size), span - size);
+    object_set(start, size, slots);
+    space.taken += size - old_size;
+    return block_payload(start);
+}
+
+/* Resizes or moves a block without a collection. Unless `must`, it gives way to one that is due. */
+static void *resize(struct block *block, size_t size, size_t slots, bool must)
+{
+    finish_sweep();
+    void *payload = resize_in_place(block, size, slots);
+    if (payload)
+        return payload;
+
+    struct block *next = block_next(block);
+    size_t more = size - block_size(block);
+    if (block_at(next, free_size(*block_header(next))) == space.heap.end) {
+        if (!must && collection_is_due(more))
+            return NULL;
+        if (extend_last_hole(more))
+            return resize_in_place(block, size, slots);
+    }
+    if (!find_run(size) && !((must || !collection_is_due(size)) && extend_for_run(size)))
+        return NULL;
+    payload = take_from_run(size, slots);
+    memcpy(payload, block_payload(block), block_size(block) - BOTH_TAGS);
+    mm_free(block_payload(block));
+    return payload;
+}
+
+void *mm_realloc(void *payload, size_t size)
+{
+    if (!payload)
+        return mm_malloc(size);
+    if (size == 0) {
+        mm_free(payload);
+        return NULL;
+    }
+    size_t needed = block_size_for(size, 0);
+    if (!needed)
+        return NULL;
+
+    struct block *block = payload_block(payload);
+    size_t slots = object_slots(block);
+    if (slots > size / sizeof(slot_t))
+        slots = size / sizeof(slot_t);
+    void *resized = resize(block, needed, slots, false);
+    if (resized)
+        return resized;
+    collect(payload);
+    return resize(block, needed, slots, true);
+}
+
+void *mm_calloc(size_t count, size_t size)
+{
+    size_t bytes;
+    void *payload = __builtin_mul_overflow(count, size, &bytes) ? NULL : mm_malloc(bytes);
+    return payload ? memset(payload, 0, bytes) : NULL;
+}
+
+void *mm_memalign(size_t alignment, size_t size)
+{
+    if (alignment == 0 || (alignment & (alignment - 1)) != 0)
+        return NULL;
+    size_t needed = block_size_for(size, 0), widest_gap = (alignment - 1) & ~(BLOCK_ALIGNMENT - 1);
+    if (!needed || widest_gap > MAX_BLOCK - needed ||
+        (needed + widest_gap > run_size() && !make_room(needed + widest_gap)))
+        return NULL;
+
+    size_t gap = -(uintptr_t)block_payload(space.cursor) % alignment;
+    if (gap > 0) {
+        holes_add(space.cursor, gap);
+        space.cursor = block_at(space.cursor, gap);
+        space.taken -= gap;
+    }
+    return take_from_run(needed, 0);
+}
+
+uint64_t gc_collections(void)
+{
+    return collector.collections;
+}
+
+void gc_get_stats(struct gc_stats *stats)
+{
+    *stats = (struct gc_stats){.collections = collector.collections,
+                               .bytes_reclaimed = collector.bytes_reclaimed,
+                               .bytes_in_use = space.taken - run_size()};
+    for (struct block *block = skip_run(space.heap.first); block != space.heap.end;
+         block = skip_run(block_next(block)))
+        stats->blocks_in_use += is_in_use(block);
+}
+
+int mm_check(void)
+{
+    return space_is_sound() && references_are_sound(collector.roots, collector.root_count);
+}
+
+size_t mm_alignment(void)
+{
+    return BLOCK_ALIGNMENT;
+}

@@ -1,0 +1,76 @@
+/* The collector's invariants. Nothing here reads outside the heap, however damaged it is. */
+#ifndef GC_CHECK_H
+#define GC_CHECK_H
+
+#include "space.h"
+
+/* Steps over the run, which has no tags, if it starts here. */
+static inline struct block *skip_run(struct block *block)
+{
+    return block == space.cursor ? space.limit : block;
+}
+
+static inline bool is_in_use(struct block *block)
+{
+    return block < space.unswept ? !block_is_free(block) : object_is_marked(block);
+}
+
+static inline bool tags_are_sound(struct block *block)
+{
+    uintptr_t offset = (uintptr_t)block - (uintptr_t)space.heap.first;
+    if (offset >= heap_span(&space.heap) || offset % BLOCK_ALIGNMENT != 0)
+        return false;
+    tag_t flags = *block_header(block) & TAG_FLAGS;
+    if (flags == TAG_FREE)
+        return heap_holds(&space.heap, block, BLOCK_ALIGNMENT);
+    size_t size = block_size(block);
+    bool may_be_marked = block >= space.unswept;
+    return (flags == TAG_ALLOCATED || (may_be_marked && flags == (TAG_ALLOCATED | TAG_MARKED))) &&
+           size > 0 && size <= distance(block, space.heap.end) &&
+           *tag_before(block_next(block)) & TAG_ALLOCATED &&
+           object_slots(block) <= (size - BOTH_TAGS) / sizeof(slot_t);
+}
+
+static inline bool references_are_sound(slot_t *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct block *block = (struct block *)((uintptr_t)slots[i] - sizeof(tag_t));
+        bool in_run = block >= space.cursor && block < space.limit;
+        if (slots[i] && (in_run || !tags_are_sound(block) || !is_in_use(block)))
+            return false;
+    }
+    return true;
+}
+
+static inline bool space_is_sound(void)
+{
+    if (!space.heap.first || !heap_fences_hold(&space.heap))
+        return false;
+    struct census holes = {0};
+    size_t taken = 0;
+    bool after_free = false, met_unswept = space.unswept == space.heap.end;
+    for (struct block *block = space.heap.first; block != space.heap.end;) {
+        bool is_run = block == space.cursor && run_size() > 0;
+        if (!is_run && !tags_are_sound(block))
+            return false;
+        size_t size = is_run ? run_size() : block_size(block);
+        bool swept_free = block < space.unswept && (is_run || block_is_free(block));
+        if (swept_free && after_free)
+            return false;
+        if (is_run) {
+            taken += size;
+        } else if (is_in_use(block)) {
+            if (!references_are_sound(block_payload(block), object_slots(block)))
+                return false;
+            taken += size;
+        } else if (swept_free && size >= MIN_LINKED_BLOCK) {
+            census_add(&holes, block);
+        }
+        after_free = swept_free;
+        met_unswept |= block == space.unswept;
+        block = block_at(block, size);
+    }
+    return met_unswept && taken == space.taken && holes_check(&space.heap, holes);
+}
+
+#endif
