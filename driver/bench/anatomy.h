@@ -53,4 +53,12 @@ struct anatomy {
     size_t advice_count;
 };
 
+static inline uint64_t anatomy_heap(const struct anatomy *anatomy)
+{
+    uint64_t heap = 0;
+    for (int part = 0; part < HEAP_PARTS; part++)
+        heap += anatomy->parts[part];
+    return heap;
+}
+
 #endif

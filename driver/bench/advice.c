@@ -1,0 +1,81 @@
+#include "driver/bench/advice.h"
+
+#include <inttypes.h>
+
+#include "driver/base/text.h"
+
+/* Less utilization than this is not worth a change. */
+#define LEAST_GAIN 0.01
+/* More overhead than this for each block is no header. */
+#define ROUNDING_BYTES 64
+
+/* Keeps the advice if saving these bytes is among the best gains so far. */
+static void offer(struct anatomy *anatomy, uint64_t saved, const char *text)
+{
+    double heap = (double)anatomy_heap(anatomy), payload = (double)anatomy->parts[PART_PAYLOAD];
+    struct advice advice = {text, payload / (heap - (double)saved) - payload / heap};
+    if (!(advice.gain >= LEAST_GAIN))
+        return;
+    size_t at = anatomy->advice_count;
+    for (; at > 0 && anatomy->advice[at - 1].gain < advice.gain; at--)
+        if (at < MOST_ADVICE)
+            anatomy->advice[at] = anatomy->advice[at - 1];
+    if (at < MOST_ADVICE)
+        anatomy->advice[at] = advice;
+    anatomy->advice_count += anatomy->advice_count < MOST_ADVICE;
+}
+
+/* Why the heap is larger than best fit would make it. */
+static const char *placement_advice(const struct symptoms *symptoms)
+{
+    if (symptoms->is_collector)
+        return "Collect sooner. The holes are garbage, or space kept free to make collections "
+               "rare.";
+    if (symptoms->needless_growth > 0) {
+        if (!symptoms->has_reused)
+            return "Reuse freed blocks. No freed byte was ever handed out again.";
+        if (!symptoms->has_merged && !symptoms->has_split)
+            return "Split and merge free blocks. A freed block only ever came back whole.";
+        if (!symptoms->has_merged)
+            return "Merge free neighbours. No block was ever placed across two freed ones.";
+        if (!symptoms->has_split)
+            return "Split large free blocks. A small request always took a whole one.";
+    }
+    if (symptoms->realloc_growth >= symptoms->avoidable / 2)
+        return "Grow blocks in place. realloc moved them and grew the heap: take the free block "
+               "that follows, or extend the heap if the block is the last.";
+    if (symptoms->needless_growth >= symptoms->avoidable / 2)
+        return "Search further before growing the heap. It grew while a hole would have fitted: "
+               "look for free blocks that are lost, unmerged or in a list that is not searched.";
+    return "Use best fit. Small requests broke up the large holes that later ones needed.";
+}
+
+static const char *overhead_advice(const struct anatomy *anatomy, struct arena *arena)
+{
+    const char *remedy =
+        anatomy->overhead_per_block > ROUNDING_BYTES
+            ? "Round sizes up less. Use finer size classes, or split off what a request leaves."
+            : "Shrink the tags. Drop the footer of blocks in use, lower the smallest block size, "
+              "or keep small blocks without headers in runs of one size.";
+    return arena_format(arena, "%s A block carries about %" PRIu64 " bytes of overhead.", remedy,
+                        anatomy->overhead_per_block);
+}
+
+void advice_give(const struct symptoms *symptoms, struct arena *arena, struct anatomy *anatomy)
+{
+    const uint64_t *parts = anatomy->parts;
+    offer(anatomy, symptoms->avoidable, placement_advice(symptoms));
+    offer(anatomy, parts[PART_HOLES] - symptoms->avoidable,
+          arena_format(arena,
+                       "Keep blocks of different sizes or lifetimes apart. Even best fit leaves "
+                       "%s in holes, because blocks that stay stand between those that go.",
+                       size_text(parts[PART_HOLES] - symptoms->avoidable).text));
+    offer(anatomy, parts[PART_OVERHEAD] - symptoms->fixed_overhead,
+          overhead_advice(anatomy, arena));
+    offer(anatomy, symptoms->fixed_overhead,
+          arena_format(arena, "Use smaller tables. Static data and the heap's own start take %s.",
+                       size_text(symptoms->fixed_overhead).text));
+    offer(anatomy, parts[PART_TAIL],
+          arena_format(arena, "Grow the heap in smaller steps. No block ever used its last %s.",
+                       size_text(parts[PART_TAIL]).text));
+}

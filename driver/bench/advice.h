@@ -1,0 +1,19 @@
+/* Turns what a study of a heap found into the changes that would gain the most. */
+#ifndef BENCH_ADVICE_H
+#define BENCH_ADVICE_H
+
+#include "driver/base/memory.h"
+#include "driver/bench/anatomy.h"
+
+/* What an anatomy does not show. Amounts are in bytes. */
+struct symptoms {
+    uint64_t fixed_overhead; /* the part of the overhead that belongs to no block */
+    uint64_t avoidable;      /* the part of the holes that best fit would not leave */
+    uint64_t needless_growth, realloc_growth;
+    bool has_reused, has_split, has_merged, is_collector;
+};
+
+/* Fills in the advice of an anatomy whose other fields are done. */
+void advice_give(const struct symptoms *symptoms, struct arena *arena, struct anatomy *anatomy);
+
+#endif

@@ -1,0 +1,14 @@
+/* A yardstick for placement: what a textbook allocator would do with blocks of the same sizes. */
+#ifndef BENCH_BEST_FIT_H
+#define BENCH_BEST_FIT_H
+
+#include "driver/bench/footprint.h"
+#include "driver/trace/trace.h"
+
+/*
+ * The peak heap under best fit with splitting, merging, realloc in place and no growth step.
+ * O(ops).
+ */
+uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footprints);
+
+#endif

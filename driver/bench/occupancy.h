@@ -1,0 +1,42 @@
+/*
+ * Which bytes of a heap hold payload, and the gaps between them. Every call takes a few steps.
+ * Blocks lie within the heap. If they overlap, the answers are wrong but nothing else is harmed.
+ */
+#ifndef BENCH_OCCUPANCY_H
+#define BENCH_OCCUPANCY_H
+
+#include "driver/bench/bitset.h"
+
+#define NO_NEIGHBOUR UINT64_MAX
+
+/* A payload, by its offset in the heap. */
+struct extent {
+    uint64_t offset, size;
+};
+
+struct occupancy {
+    /* Addresses count in units: the alignment, or more for a heap of many GiB. */
+    uint64_t unit_bits, base, limit;
+    struct bitset edges; /* the first and last unit of each block */
+    uint32_t *gap_counts;
+    struct bitset gap_ranks;
+
+    /* What the allocator has been seen to do with memory that it got back. */
+    bool has_reused, has_split, has_merged;
+    struct bitset past_starts;
+    uint64_t past_end;
+};
+
+/* No block will lie below `lowest`. */
+struct occupancy occupancy_make(uint64_t lowest, uint64_t heap, uint64_t alignment);
+void occupancy_release(struct occupancy *map);
+
+/* Each returns the offset of the next block up, or NO_NEIGHBOUR. */
+uint64_t occupancy_add(struct occupancy *map, struct extent block);
+uint64_t occupancy_remove(struct occupancy *map, struct extent block);
+uint64_t occupancy_next(const struct occupancy *map, struct extent block);
+
+/* With the heap at this size. Rounded down, by at most 0.1%. */
+uint64_t occupancy_largest_gap(const struct occupancy *map, uint64_t heap);
+
+#endif
