@@ -12,7 +12,7 @@ enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
 
 struct node {
     enum node_kind kind;
-    const char *file;
+    const char *file; /* NULL for a value that was made from a flag */
     unsigned long line;
     const char *key;  /* its key, if the parent is a map */
     const char *text; /* NODE_SCALAR only */
@@ -20,11 +20,20 @@ struct node {
     size_t child_count;
 };
 
-/* The root, which lives in `arena`, or NULL. An empty file is an empty map. */
+/*
+ * The root, which lives in `arena`, or NULL. An empty file is an empty map. The limits are 4 MiB,
+ * 32 levels, 1,000 anchors and 500,000 values with aliases written out.
+ */
 const struct node *document_load(const char *path, struct arena *arena, struct error *error);
 const struct node *document_parse(const char *name, const char *bytes, size_t length,
                                   struct arena *arena, struct error *error);
 
+/* Like strcmp. Keys and choices match whatever their case, and with - and _ alike. */
+int document_compare_names(const char *a, const char *b);
+
+/* Bad input, at the node's line. Returns false. */
+bool node_fail(const struct node *node, struct error *error, const char *format, ...)
+    PRINTF_LIKE(3);
 /* Fails unless `node` is a map whose keys are all among `known`, which ends in NULL. */
 bool node_expect_keys(const struct node *node, const char *const *known, struct error *error);
 bool node_expect_list(const struct node *node, struct error *error);
