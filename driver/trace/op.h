@@ -71,6 +71,17 @@ static inline bool op_releases(struct op op)
     return op_kind(op) == OP_FREE || op_kind(op) == OP_REALLOC || op_kind(op) == OP_REALLOC_TO_ZERO;
 }
 
+/* Does the op bring a new block into being, rather than resize one? */
+static inline bool op_creates(struct op op)
+{
+    return op_allocates(op) && op_kind(op) != OP_REALLOC;
+}
+
+static inline bool op_is_implied(struct op op, uint32_t root_count)
+{
+    return op_kind(op) == OP_FREE && op_cell(op) >= root_count;
+}
+
 /* The size of the block that an allocating op returns. */
 static inline uint64_t op_size(struct op op, const struct operands *operands)
 {

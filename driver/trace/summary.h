@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "driver/trace/op.h"
+
 enum call_kind {
     CALL_MALLOC,
     CALL_FREE,
@@ -22,6 +24,21 @@ static inline const char *call_name(enum call_kind kind)
     static const char *const names[CALL_KINDS] = {"malloc",   "free",  "realloc", "calloc",
                                                   "memalign", "write", "store",   "collect"};
     return names[kind];
+}
+
+/* The kind of line that the op comes from. */
+static inline enum call_kind op_call(struct op op)
+{
+    static const enum call_kind calls[1 << OP_KIND_BITS] = {
+        [OP_MALLOC] = CALL_MALLOC,       [OP_FREE] = CALL_FREE,
+        [OP_MALLOC_SLOTS] = CALL_MALLOC, [OP_CALLOC] = CALL_CALLOC,
+        [OP_MEMALIGN] = CALL_MEMALIGN,   [OP_REALLOC_NULL] = CALL_REALLOC,
+        [OP_REALLOC] = CALL_REALLOC,     [OP_REALLOC_TO_ZERO] = CALL_REALLOC,
+        [OP_FREE_NULL] = CALL_FREE,      [OP_WRITE] = CALL_WRITE,
+        [OP_STORE] = CALL_STORE,         [OP_DROP] = CALL_FREE,
+        [OP_COLLECT] = CALL_COLLECT,
+    };
+    return calls[op_kind(op)];
 }
 
 enum { COMMON_SIZES = 8 };
