@@ -1,0 +1,190 @@
+/*
+ * The heap: splitting, merging and growing.
+ *
+ *   | 0 | used and free blocks, the map among them | fresh space |
+ *                                                  top           end = the break
+ *
+ * No free block touches another, or the top. A small heap's map is static; after that the map is
+ * a used block like any other, and moves to the top whenever the heap outgrows it.
+ */
+#ifndef TUNED_HEAP_H
+#define TUNED_HEAP_H
+
+#include <limits.h>
+
+#include "bins.h"
+#include "memlib.h"
+
+#define HEAP_MAX (UINT32_MAX - 64) /* 64 GiB */
+#define FIRST_MAP_BYTES 1792
+#ifndef STEP_MIN
+#define STEP_MIN 16
+#endif
+#ifndef STEP_SHARE
+#define STEP_SHARE 256
+#endif
+#ifndef MAP_SHARE
+#define MAP_SHARE 4
+#endif
+
+static struct {
+    granules top, end;
+    granules mapped;    /* how far the map reaches; top never passes it */
+    granules room;      /* the lesser of end and mapped */
+    granules map_block; /* NONE while the map is static */
+} heap;
+
+static uint8_t first_map[FIRST_MAP_BYTES];
+
+ALWAYS_INLINE granules lesser(granules a, granules b)
+{
+    return a < b ? a : b;
+}
+
+/* A word may be loaded at any granule's byte, so a map's last word covers nothing. */
+ALWAYS_INLINE uint64_t reach_of_map(uint64_t bytes)
+{
+    return (bytes - sizeof(uint64_t)) * CODES_PER_BYTE;
+}
+
+ALWAYS_INLINE bool heap_init(void)
+{
+    size_t padding = -((uintptr_t)mem_sbrk(0)) % GRANULE;
+    char *start = mem_sbrk((intptr_t)(padding + GRANULE));
+    if (start == (void *)-1)
+        return false;
+    origin = start + padding;
+    map = first_map;
+    store_word(map, LAST);
+    heap.top = heap.end = heap.room = 1;
+    heap.mapped = (granules)reach_of_map(sizeof first_map);
+    heap.map_block = NONE;
+    memset(&bins, 0, sizeof bins);
+    return true;
+}
+
+ALWAYS_INLINE bool is_free(granules place)
+{
+    return place != heap.top && code_at(place) == FREE;
+}
+
+/* The size of the free block that ends at `place`, or 0. */
+ALWAYS_INLINE granules free_before(granules place)
+{
+    return code_at(place - 1) == FREE ? free_block(place - 1)->footer : 0;
+}
+
+/* The size of the free block that starts at `place`, or 0. */
+ALWAYS_INLINE granules free_after(granules place)
+{
+    return is_free(place) ? free_block(place)->size : 0;
+}
+
+/* Makes a stretch free, merging it with its neighbours. */
+ALWAYS_INLINE void release(granules block, granules size)
+{
+    granules after = block + size;
+    if (code_at(block - 1) == FREE) {
+        block -= free_block(block - 1)->footer;
+        bin_remove(block);
+    }
+    if (after == heap.top) {
+        heap.top = block;
+        return;
+    }
+    if (code_at(after) == FREE)
+        after += bin_remove(after);
+    bin_insert(block, after - block);
+}
+
+/* Takes the first `size` granules of a free block. The caller marks them. */
+ALWAYS_INLINE void take_from(granules block, granules size)
+{
+    granules rest = bin_remove(block) - size;
+    if (rest > 0)
+        bin_insert(block + size, rest);
+}
+
+/* Moves the break up to `end` at least. Older memlibs take an int, hence the pieces. */
+ALWAYS_INLINE bool raise_break(uint64_t end)
+{
+    if (end > HEAP_MAX)
+        return false;
+    while (heap.end < end) {
+        granules piece = lesser((granules)end - heap.end, INT_MAX / GRANULE);
+        if (mem_sbrk((intptr_t)piece * GRANULE) == (void *)-1)
+            return false;
+        heap.end += piece;
+    }
+    return true;
+}
+
+/*
+ * Copies the map. Under huge blocks it is nearly all junk, so this goes block by block for as long
+ * as that could be the quicker way.
+ */
+static void copy_map(uint8_t *to)
+{
+    granules block = 1;
+    to[0] = map[0];
+    for (granules steps = heap.top / 4096; steps > 0 && block < heap.top; steps--) {
+        store_word(to + block / CODES_PER_BYTE, load_word(map_byte(block)));
+        block += code_at(block) == FREE ? free_block(block)->size : used_size(block);
+        to[(block - 1) / CODES_PER_BYTE] = *map_byte(block - 1);
+    }
+    memcpy(to + block / CODES_PER_BYTE, map_byte(block),
+           (size_t)(map_byte(heap.top) - map_byte(block)) + 1);
+}
+
+/*
+ * Moves the map to `place`, at or above the top, leaving room to map `more` granules after it.
+ * What is skipped becomes free.
+ */
+OUT_OF_LINE bool move_map(uint64_t place, granules more)
+{
+    uint64_t reach = place + more;
+    reach += reach / MAP_SHARE < (1 << 20) ? reach / MAP_SHARE : reach / 16 + (1 << 19);
+    granules size = (granules)(reach / (GRANULE * CODES_PER_BYTE - 1)) + 2;
+    if (place + size + more > HEAP_MAX || !raise_break(place + size + more))
+        return false;
+    granules old_map = heap.map_block, old_top = heap.top;
+    heap.map_block = (granules)place;
+    copy_map(address_of(heap.map_block));
+    map = address_of(heap.map_block);
+    reach = reach_of_map((uint64_t)size * GRANULE);
+    heap.mapped = reach < HEAP_MAX ? (granules)reach : HEAP_MAX;
+    heap.room = lesser(heap.end, heap.mapped);
+    heap.top = heap.map_block + size;
+    mark_used(heap.map_block, size);
+    if (old_top < place)
+        release(old_top, heap.map_block - old_top);
+    if (old_map)
+        release(old_map, used_size(old_map));
+    return true;
+}
+
+/* Makes the fresh space at least `size`. This may move the map, and so the top. */
+ALWAYS_INLINE bool grow(granules size)
+{
+    uint64_t needed = (uint64_t)heap.top + size;
+    if (unlikely(needed > heap.mapped))
+        return move_map(heap.top, size);
+    uint64_t ample = (uint64_t)heap.end + STEP_MIN + heap.end / STEP_SHARE;
+    bool grown = (needed < ample && raise_break(ample)) || raise_break(needed);
+    heap.room = lesser(heap.end, heap.mapped);
+    return grown;
+}
+
+ALWAYS_INLINE granules fresh_space(void)
+{
+    return heap.room - heap.top;
+}
+
+/* Takes `size` granules of the fresh space. The caller marks them. */
+ALWAYS_INLINE granules take_fresh(granules size)
+{
+    heap.top += size;
+    return heap.top - size;
+}
+
+#endif
