@@ -1,5 +1,5 @@
 /*
- * All of mm.h on a boundary-tag heap: rounding, splitting, merging, growing and resizing.
+ * mm.h on a boundary-tag heap: rounding, splitting, merging, growing and resizing.
  *
  * What is left to an allocator is its *index*: how it keeps track of free blocks. It defines
  * MIN_BLOCK, includes this file once, and then defines the hooks below. One rule holds throughout:
@@ -13,8 +13,8 @@
 
 #include <string.h>
 
+#include "derived.h"
 #include "heap.h"
-#include "../mm.h"
 #include "policy.h"
 
 #ifndef MIN_BLOCK
@@ -130,6 +130,17 @@ static inline void *resize_in_place(struct block *block, size_t size)
     return place(start, span, size);
 }
 
+static inline size_t payload_capacity(void *payload)
+{
+    return block_size(payload_block(payload)) - BOTH_TAGS;
+}
+
+static inline void *payload_resize(void *payload, size_t size)
+{
+    size_t needed = block_size_for(size, MIN_BLOCK);
+    return needed ? resize_in_place(payload_block(payload), needed) : NULL;
+}
+
 int mm_init(void)
 {
     if (!heap_start(&heap))
@@ -156,42 +167,10 @@ void mm_free(void *payload)
         release(payload_block(payload), block_size(payload_block(payload)));
 }
 
-void *mm_realloc(void *payload, size_t size)
-{
-    if (!payload)
-        return mm_malloc(size);
-    if (size == 0) {
-        mm_free(payload);
-        return NULL;
-    }
-    size_t needed = block_size_for(size, MIN_BLOCK);
-    if (!needed)
-        return NULL;
-
-    struct block *block = payload_block(payload);
-    void *resized = resize_in_place(block, needed);
-    if (resized)
-        return resized;
-    void *moved = mm_malloc(size);
-    if (moved) {
-        memcpy(moved, payload, block_size(block) - BOTH_TAGS);
-        mm_free(payload);
-    }
-    return moved;
-}
-
-void *mm_calloc(size_t count, size_t size)
-{
-    if (size != 0 && count > SIZE_MAX / size)
-        return NULL;
-    void *payload = mm_malloc(count * size);
-    return payload ? memset(payload, 0, count * size) : NULL;
-}
-
 /* Takes a block with room to spare, then gives back what lies before and after the aligned part. */
 void *mm_memalign(size_t alignment, size_t size)
 {
-    if (alignment == 0 || (alignment & (alignment - 1)) != 0)
+    if (!is_power_of_two(alignment))
         return NULL;
     if (alignment <= BLOCK_ALIGNMENT)
         return mm_malloc(size);

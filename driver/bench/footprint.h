@@ -5,7 +5,7 @@
 #ifndef BENCH_FOOTPRINT_H
 #define BENCH_FOOTPRINT_H
 
-#include "driver/bench/occupancy.h"
+#include "driver/bench/gaps.h"
 
 enum {
     EXACT_SIZES = 512,

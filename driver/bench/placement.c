@@ -27,7 +27,7 @@ struct study {
     uint64_t lowest, highest; /* no payload ever lies outside these offsets */
 
     struct extent *cells; /* size 0: empty */
-    struct occupancy map;
+    struct gaps map;
     struct footprints footprints;
     uint64_t payload, heap, band_size, bands[MAP_ROWS];
 
@@ -97,7 +97,7 @@ static void note_growth(struct study *study, size_t i, uint64_t heap, struct ana
     struct growth_event event = {
         .op = i,
         .grew_by = heap - study->heap,
-        .largest_gap = occupancy_largest_gap(&study->map, study->heap),
+        .largest_gap = gaps_largest(&study->map, study->heap),
         .in_place = resizes && block.offset == study->cells[op_cell(op)].offset,
     };
     study->heap = heap;
@@ -126,13 +126,13 @@ static void follow_op(struct study *study, size_t i)
         cell->size = 0;
     }
     if (op_releases(op) && cell->size) {
-        footprint_observe(&study->footprints, *cell, occupancy_remove(&study->map, *cell));
+        footprint_observe(&study->footprints, *cell, gaps_remove_block(&study->map, *cell));
         count_payload(study, *cell, -1);
         cell->size = 0;
     }
     struct extent block = returned_block(study, i);
     if (block.size) {
-        footprint_observe(&study->footprints, block, occupancy_add(&study->map, block));
+        footprint_observe(&study->footprints, block, gaps_add_block(&study->map, block));
         count_payload(study, block, 1);
         *cell = block;
     }
@@ -144,7 +144,7 @@ static void note_peak(struct study *study)
         struct extent block = study->cells[cell];
         if (!block.size)
             continue;
-        uint64_t next = occupancy_next(&study->map, block);
+        uint64_t next = gaps_next_block(&study->map, block);
         footprint_observe(&study->footprints, block, next);
         APPEND(study->peak, study->peak_count,
                (struct spacing){block.size, excess(least(next, study->highest), block.offset)});
@@ -273,7 +273,7 @@ void placement_study(const struct trace *trace, const struct placement *placemen
         .band_size = excess(placement->peak_heap, 1) / MAP_ROWS + 1,
     };
     find_bounds(&study);
-    study.map = occupancy_make(study.lowest, placement->peak_heap, study.footprints.alignment);
+    study.map = gaps_make(study.lowest, placement->peak_heap, study.footprints.alignment);
 
     size_t count = trace->op_count, stretches = least(count, MOST_MOMENTS);
     for (size_t i = 0; i < stretches; i++)
@@ -283,7 +283,7 @@ void placement_study(const struct trace *trace, const struct placement *placemen
     divide_heap(&study, anatomy);
     advise(&study, arena, anatomy);
 
-    occupancy_release(&study.map);
+    gaps_release(&study.map);
     free(study.cells);
     free(study.peak);
     free(study.suspects);

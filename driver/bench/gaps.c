@@ -1,4 +1,4 @@
-#include "driver/bench/occupancy.h"
+#include "driver/bench/gaps.h"
 
 #include <stdlib.h>
 
@@ -7,14 +7,14 @@
 enum { GAP_BITS = 10, GAP_RANKS = SIZE_RANKS(GAP_BITS), MOST_UNIT_BITS = 30 };
 
 /* Both ends of a block round up, so neighbours never share a unit. */
-static uint64_t to_units(const struct occupancy *map, uint64_t offset)
+static uint64_t to_units(const struct gaps *map, uint64_t offset)
 {
     return offset ? ((offset - 1) >> map->unit_bits) + 1 : 0;
 }
 
-struct occupancy occupancy_make(uint64_t lowest, uint64_t heap, uint64_t alignment)
+struct gaps gaps_make(uint64_t lowest, uint64_t heap, uint64_t alignment)
 {
-    struct occupancy map = {.unit_bits = top_bit(alignment)};
+    struct gaps map = {.unit_bits = top_bit(alignment)};
     while (heap >> map.unit_bits >> MOST_UNIT_BITS)
         map.unit_bits++;
     map.base = to_units(&map, lowest);
@@ -26,7 +26,7 @@ struct occupancy occupancy_make(uint64_t lowest, uint64_t heap, uint64_t alignme
     return map;
 }
 
-void occupancy_release(struct occupancy *map)
+void gaps_release(struct gaps *map)
 {
     bitset_release(&map->edges);
     bitset_release(&map->past_starts);
@@ -35,7 +35,7 @@ void occupancy_release(struct occupancy *map)
 }
 
 /* The gap above the highest block is not counted, since it changes with the heap's size. */
-static inline void count_gap(struct occupancy *map, uint64_t from, uint64_t to, int change)
+static inline void count_gap(struct gaps *map, uint64_t from, uint64_t to, int change)
 {
     if (to == BITSET_NONE || to <= from)
         return;
@@ -48,20 +48,20 @@ static inline void count_gap(struct occupancy *map, uint64_t from, uint64_t to, 
 }
 
 /* Where the gap that reaches up to `unit` starts. */
-static inline uint64_t gap_start(const struct occupancy *map, uint64_t unit)
+static inline uint64_t gap_start(const struct gaps *map, uint64_t unit)
 {
     uint64_t last = bitset_below(&map->edges, unit);
     return last == BITSET_NONE ? map->base : last + 1;
 }
 
-static uint64_t to_offset(const struct occupancy *map, uint64_t unit)
+static uint64_t to_offset(const struct gaps *map, uint64_t unit)
 {
     return unit == BITSET_NONE ? NO_NEIGHBOUR : unit << map->unit_bits;
 }
 
 /* A block that starts where none did before is part of a split; one that covers a start, a merge.
  */
-static void note_habits(struct occupancy *map, uint64_t first, uint64_t end)
+static void note_habits(struct gaps *map, uint64_t first, uint64_t end)
 {
     if (first < map->past_end) {
         map->has_reused = true;
@@ -74,7 +74,7 @@ static void note_habits(struct occupancy *map, uint64_t first, uint64_t end)
 }
 
 /* `change` is 1 to add the block, and -1 to remove it. */
-static inline uint64_t update(struct occupancy *map, struct extent block, int change)
+static inline uint64_t update(struct gaps *map, struct extent block, int change)
 {
     uint64_t first = to_units(map, block.offset), end = to_units(map, block.offset + block.size);
     if (first == end)
@@ -95,23 +95,23 @@ static inline uint64_t update(struct occupancy *map, struct extent block, int ch
     return to_offset(map, above);
 }
 
-uint64_t occupancy_add(struct occupancy *map, struct extent block)
+uint64_t gaps_add_block(struct gaps *map, struct extent block)
 {
     return update(map, block, 1);
 }
 
-uint64_t occupancy_remove(struct occupancy *map, struct extent block)
+uint64_t gaps_remove_block(struct gaps *map, struct extent block)
 {
     return update(map, block, -1);
 }
 
-uint64_t occupancy_next(const struct occupancy *map, struct extent block)
+uint64_t gaps_next_block(const struct gaps *map, struct extent block)
 {
     uint64_t end = to_units(map, block.offset + block.size);
     return end ? to_offset(map, bitset_above(&map->edges, end - 1)) : NO_NEIGHBOUR;
 }
 
-uint64_t occupancy_largest_gap(const struct occupancy *map, uint64_t heap)
+uint64_t gaps_largest(const struct gaps *map, uint64_t heap)
 {
     uint64_t rank = bitset_below(&map->gap_ranks, GAP_RANKS);
     uint64_t largest = rank == BITSET_NONE ? 0 : rank_size(rank, GAP_BITS);

@@ -2,8 +2,8 @@
  * Which bytes of a heap hold payload, and the gaps between them. Every call takes a few steps.
  * Blocks lie within the heap. If they overlap, the answers are wrong but nothing else is harmed.
  */
-#ifndef BENCH_OCCUPANCY_H
-#define BENCH_OCCUPANCY_H
+#ifndef BENCH_GAPS_H
+#define BENCH_GAPS_H
 
 #include "driver/bench/bitset.h"
 
@@ -14,7 +14,7 @@ struct extent {
     uint64_t offset, size;
 };
 
-struct occupancy {
+struct gaps {
     /* Addresses count in units: the alignment, or more for a heap of many GiB. */
     uint64_t unit_bits, base, limit;
     struct bitset edges; /* the first and last unit of each block */
@@ -28,15 +28,15 @@ struct occupancy {
 };
 
 /* No block will lie below `lowest`. */
-struct occupancy occupancy_make(uint64_t lowest, uint64_t heap, uint64_t alignment);
-void occupancy_release(struct occupancy *map);
+struct gaps gaps_make(uint64_t lowest, uint64_t heap, uint64_t alignment);
+void gaps_release(struct gaps *map);
 
 /* Each returns the offset of the next block up, or NO_NEIGHBOUR. */
-uint64_t occupancy_add(struct occupancy *map, struct extent block);
-uint64_t occupancy_remove(struct occupancy *map, struct extent block);
-uint64_t occupancy_next(const struct occupancy *map, struct extent block);
+uint64_t gaps_add_block(struct gaps *map, struct extent block);
+uint64_t gaps_remove_block(struct gaps *map, struct extent block);
+uint64_t gaps_next_block(const struct gaps *map, struct extent block);
 
 /* With the heap at this size. Rounded down, by at most 0.1%. */
-uint64_t occupancy_largest_gap(const struct occupancy *map, uint64_t heap);
+uint64_t gaps_largest(const struct gaps *map, uint64_t heap);
 
 #endif
