@@ -69,3 +69,37 @@ void load_allocator(struct rig *rig)
     if (calls->team_problem)
         snprintf(report->team_problem, sizeof report->team_problem, "%s", calls->team_problem);
 }
+
+static void *only_block;
+
+static void *allocate_nothing(size_t size)
+{
+    (void)size;
+    return only_block;
+}
+
+static void *allocate_nothing_in_parts(size_t count, size_t size)
+{
+    return allocate_nothing(count * size);
+}
+
+static void *resize_nothing(void *payload, size_t size)
+{
+    (void)payload;
+    return allocate_nothing(size);
+}
+
+static void release_nothing(void *payload)
+{
+    (void)payload;
+}
+
+void load_nothing(struct rig *rig)
+{
+    only_block = table_new(rig->job->peak_payload, 1);
+    rig->allocator = (struct allocator){.calls = {.allocate = allocate_nothing,
+                                                  .release = release_nothing,
+                                                  .resize = resize_nothing,
+                                                  .allocate_zeroed = allocate_nothing_in_parts,
+                                                  .allocate_aligned = allocate_nothing_in_parts}};
+}

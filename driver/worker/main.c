@@ -1,5 +1,6 @@
 /* The process that runs an allocator's code: one allocator, one trace, and the driver's orders. */
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -51,8 +52,22 @@ static void start(struct shared_page *page)
     confine_before_load(&page->job, &page->report);
 }
 
+/* Otherwise glibc returns its memory after each replay, while memlib's stays warm. */
+static void keep_libc_warm(void)
+{
+    static bool done;
+    if (!done) {
+        mallopt(M_TRIM_THRESHOLD, -1);
+        mallopt(M_MMAP_MAX, 0);
+    }
+    done = true;
+}
+
 static void obey(struct shared_page *page, const struct request *request)
 {
+    /* Memory is measured with libc as programs find it. */
+    if (request->order >= ORDER_CHECK && !request->measure_memory)
+        keep_libc_warm();
     switch ((enum order)request->order) {
     case ORDER_START:
         start(page);
@@ -66,6 +81,9 @@ static void obey(struct shared_page *page, const struct request *request)
         break;
     case ORDER_TIME:
         stopwatch_time(&stopwatch, request->warm_ups, request->replays);
+        break;
+    case ORDER_UNLOAD:
+        load_nothing(&rig);
         break;
     case ORDER_CLOCK_OPS:
         stopwatch_clock_ops(&stopwatch, request->replays);

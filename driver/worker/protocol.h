@@ -38,7 +38,7 @@ struct filter {
 
 struct job {
     uint64_t op_count, operand_count, cell_count, root_count, peak_op, has_references;
-    uint64_t heap_kind, heap_limit;
+    uint64_t peak_payload, heap_kind, heap_limit;
     uint64_t alignment;                  /* 0: as the allocator declares */
     uint64_t buffer_offset, buffer_size; /* the library's largest static object */
     uint64_t stop_replay, stop_op;       /* under a debugger, where to stop; else replay 0 */
@@ -51,6 +51,7 @@ enum order {
     ORDER_LOAD,
     ORDER_CHECK,
     ORDER_TIME,
+    ORDER_UNLOAD,    /* swaps in an allocator that does nothing, to time the loop alone */
     ORDER_CLOCK_OPS, /* logs an op_duration for each op */
     ORDER_COUNT_WORK,
     ORDER_EDGE_CASE,

@@ -1,7 +1,5 @@
 #include "driver/worker/stopwatch.h"
 
-#include <malloc.h>
-
 #include "driver/base/clock.h"
 #include "driver/worker/check.h"
 #include "driver/worker/fault.h"
@@ -145,9 +143,6 @@ static void prepare(struct stopwatch *stopwatch)
     const struct rig *rig = stopwatch->rig;
     if (rig->allocator.collect && rig->job->has_references && !stopwatch->collector_op_count)
         leave_out_implied_frees(stopwatch);
-    /* Otherwise glibc returns its memory after each replay, while memlib's stays warm. */
-    mallopt(M_TRIM_THRESHOLD, -1);
-    mallopt(M_MMAP_MAX, 0);
 }
 
 void stopwatch_time(struct stopwatch *stopwatch, uint64_t warm_ups, uint64_t replays)

@@ -1,0 +1,10 @@
+#ifndef BENCH_DIAGNOSIS_H
+#define BENCH_DIAGNOSIS_H
+
+#include "driver/bench/investigate.h"
+
+/* Puts a finding into words, in the arena, and returns the status that it earns. */
+enum run_status diagnosis_write(const struct pairing *pairing, const struct finding *finding,
+                                struct arena *arena, struct diagnosis *diagnosis);
+
+#endif
