@@ -35,7 +35,8 @@ static bool arrange_files(const int *files, int count, int *report)
 static _Noreturn void become(const struct command *command, const int *files, int count, int report,
                              pid_t parent)
 {
-    setpgid(0, 0);
+    if (!command->interactive)
+        setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     if (getppid() == parent && arrange_files(files, count, &report) &&

@@ -11,6 +11,7 @@ struct command {
     const char *const *argv;        /* ends in NULL; argv[0] is looked up on PATH */
     const char *const *environment; /* NULL: inherit */
     const char *folder;             /* NULL: stay here */
+    bool interactive;               /* stays in the terminal's process group */
     /* Runs in the child just before exec; false (with errno) cancels the start. May be NULL. */
     bool (*prepare)(void *context);
     void *context;

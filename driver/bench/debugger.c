@@ -1,16 +1,17 @@
 /* Runs a worker under gdb, stopped where the allocator first goes wrong. */
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver/base/process.h"
 #include "driver/bench/diagnosis.h"
 #include "driver/bench/fault_words.h"
 
 /* Finds the failure again, since a build for the debugger need not fail as the first did. */
-static bool find_failure(const struct pairing *pairing, struct finding *finding, struct error *error)
+static bool find_failure(const struct pairing *pairing, struct finding *finding,
+                         struct error *error)
 {
     struct session session;
     struct trial trial = {.replays = CHECKED_REPLAYS,
@@ -24,41 +25,38 @@ static bool find_failure(const struct pairing *pairing, struct finding *finding,
     return true;
 }
 
-/* The driver's own descriptors may stand on the numbers that the worker expects. */
-static bool hand_over_files(const struct launch *launch)
+static const char **add_command(const char **next, const char *command)
 {
-    int copies[WORKER_FILES];
-    for (int file = SHARED_FILE; file <= LOG_FILE; file++)
-        copies[file] = fcntl(launch->files[file], F_DUPFD_CLOEXEC, WORKER_FILES);
-    for (int file = SHARED_FILE; file <= LOG_FILE; file++) {
-        /* One of them keeps the scratch folder, with the library in it, alive until gdb ends. */
-        (void)fcntl(file, F_DUPFD, WORKER_FILES);
-        if (dup2(copies[file], file) < 0)
-            return false;
-    }
-    return true;
+    *next++ = "-ex";
+    *next++ = command;
+    return next;
 }
 
-static void start_gdb(const struct pairing *pairing, const struct finding *finding, struct arena *arena)
+/* A crash stops gdb by itself. Any other failure is shown from the start of the guilty call. */
+static bool run_gdb(const struct pairing *pairing, const struct failure *damage,
+                    struct launch *launch, struct error *error)
 {
-    const struct failure *damage = &finding->damage;
-    bool crashes = damage->fault.kind == FAULT_SIGNAL;
     const char *function = damage->fault.kind ? failure_function(pairing, damage) : "mm_init";
-    const char *argv[20] = {"gdb", "-q", "-ex", "set breakpoint pending on"}, **next = argv + 4;
-    const char *commands[] = {damage->op == NO_OP ? NULL : "tbreak before_the_failing_op",
-                              damage->op == NO_OP ? NULL : "run",
-                              strchr(function, ' ') ? NULL : arena_format(arena, "tbreak %s", function),
-                              damage->op == NO_OP ? "run" : "continue"};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const char *command = crashes ? (i == 0 ? "run" : NULL) : commands[i];
-        if (command) {
-            *next++ = "-ex";
-            *next++ = command;
-        }
-    }
-    *next = pairing->subject->worker;
-    signal(SIGPIPE, SIG_DFL);
-    execvp(argv[0], (char *const *)argv);
+    const char *argv[16] = {"gdb", "-q", pairing->subject->worker};
+    const char **next = add_command(argv + 3, "set breakpoint pending on");
+    bool stops = damage->fault.kind != FAULT_SIGNAL, at_op = stops && damage->op != NO_OP;
+    if (at_op)
+        next = add_command(add_command(next, "tbreak before_the_failing_op"), "run");
+    if (stops && !strchr(function, ' '))
+        next = add_command(next, arena_format(&launch->arena, "tbreak %s", function));
+    add_command(next, at_op ? "continue" : "run");
+
+    int files[LIBRARY_FILE] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, -1};
+    memcpy(files + SHARED_FILE, launch->files + SHARED_FILE,
+           sizeof files - SHARED_FILE * sizeof *files);
+    pid_t gdb =
+        process_start(&(struct command){.argv = argv, .interactive = true}, files, LIBRARY_FILE);
+    if (gdb < 0)
+        return fail(error, STATUS_LACKING, "cannot start gdb: %s; install the package gdb",
+                    strerror(errno));
+    signal(SIGINT, SIG_IGN);
+    waitpid(gdb, NULL, 0);
+    return true;
 }
 
 static bool debug(const struct pairing *pairing, struct launch *launch, struct arena *arena,
@@ -77,10 +75,7 @@ static bool debug(const struct pairing *pairing, struct launch *launch, struct a
     launch->page->job.stop_replay = finding.symptom.replay ? finding.symptom.replay : 1;
     launch->page->job.stop_op = finding.damage.op;
     launch->page->request = finding.request;
-    if (hand_over_files(launch))
-        start_gdb(pairing, &finding, arena);
-    return fail(error, STATUS_LACKING, "cannot start gdb: %s; install the package gdb",
-                strerror(errno));
+    return run_gdb(pairing, &finding.damage, launch, error);
 }
 
 bool plan_debug(const struct plan *plan, struct error *error)
@@ -91,8 +86,8 @@ bool plan_debug(const struct plan *plan, struct error *error)
     struct launch launch;
     struct pairing pairing = {plan, plan->subjects, plan->traces->trace,
                               subject_buffer(plan->subjects, &arena)};
-    debug(&pairing, &launch, &arena, error);
+    bool ran = debug(&pairing, &launch, &arena, error);
     launch_close(&launch);
     arena_release(&arena);
-    return false;
+    return ran;
 }

@@ -109,10 +109,11 @@ static const char *stale_cause(const struct writer *writer, const struct finding
         names = names ? arena_format(writer->arena, "%s, %s", names, name) : name;
         previous = name;
     }
-    return arena_format(writer->arena,
-                        "mm_init does not reset its globals%s%s%s, so one replay's state leaks into "
-                        "the next.",
-                        names ? " (" : "", names ? names : "", names ? ")" : "");
+    return arena_format(
+        writer->arena,
+        "mm_init does not reset its globals%s%s%s, so one replay's state leaks into "
+        "the next.",
+        names ? " (" : "", names ? names : "", names ? ")" : "");
 }
 
 static enum run_status status_of(const struct pairing *pairing, const struct finding *finding)
@@ -148,7 +149,8 @@ static void add_experiments(const struct writer *writer, const struct finding *f
     const char *context = NULL;
     if (finding->only_unchecked || (!finding->repeats && finding->symptom.unchecked)) {
         context = "right only in the checked pass";
-        diagnosis->cause = "It behaves differently when it is timed and its payloads are not written.";
+        diagnosis->cause =
+            "It behaves differently when it is timed and its payloads are not written.";
     } else if (finding->symptom.replay > 1) {
         context = arena_format(writer->arena, "on replay %" PRIu64 ", and not before",
                                finding->symptom.replay);
@@ -156,7 +158,8 @@ static void add_experiments(const struct writer *writer, const struct finding *f
             diagnosis->cause = stale_cause(writer, finding);
     } else if (finding->needs_zeroes) {
         context = "passes on a zeroed heap and fails on a dirty one";
-        diagnosis->cause = "It reads memory that it never wrote, and mem_sbrk does not return zeroes.";
+        diagnosis->cause =
+            "It reads memory that it never wrote, and mem_sbrk does not return zeroes.";
     }
     if (context)
         diagnosis->message = arena_format(writer->arena, "%s: %s", context, diagnosis->message);

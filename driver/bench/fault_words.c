@@ -21,14 +21,19 @@ struct scene {
 
 const char *failure_function(const struct pairing *pairing, const struct failure *failure)
 {
-    static const char *const by_op[] = {
-        [OP_MALLOC] = "mm_malloc",        [OP_FREE] = "mm_free",
-        [OP_MALLOC_SLOTS] = "mm_malloc",  [OP_CALLOC] = "mm_calloc",
-        [OP_MEMALIGN] = "mm_memalign",    [OP_REALLOC_NULL] = "mm_realloc",
-        [OP_REALLOC] = "mm_realloc",      [OP_REALLOC_TO_ZERO] = "mm_realloc",
-        [OP_FREE_NULL] = "mm_free",       [OP_WRITE] = "a write by the program",
-        [OP_STORE] = "a store by the program", [OP_DROP] = "a drop of a root",
-        [OP_COLLECT] = "gc"};
+    static const char *const by_op[] = {[OP_MALLOC] = "mm_malloc",
+                                        [OP_FREE] = "mm_free",
+                                        [OP_MALLOC_SLOTS] = "mm_malloc",
+                                        [OP_CALLOC] = "mm_calloc",
+                                        [OP_MEMALIGN] = "mm_memalign",
+                                        [OP_REALLOC_NULL] = "mm_realloc",
+                                        [OP_REALLOC] = "mm_realloc",
+                                        [OP_REALLOC_TO_ZERO] = "mm_realloc",
+                                        [OP_FREE_NULL] = "mm_free",
+                                        [OP_WRITE] = "a write by the program",
+                                        [OP_STORE] = "a store by the program",
+                                        [OP_DROP] = "a drop of a root",
+                                        [OP_COLLECT] = "gc"};
     if (failure->stage == STAGE_SETUP)
         return "the allocator's start-up code";
     if (failure->stage == STAGE_INIT)
@@ -94,29 +99,30 @@ static uint64_t payload_before(const struct trace *trace, size_t end)
 static struct fault_words no_memory(const struct scene *scene)
 {
     const struct fault *fault = scene->fault;
-    const char *what = fault->kind == FAULT_INIT
-                           ? "mm_init reported failure"
-                           : SAY("%s returned NULL for %" PRIu64 " bytes", scene->function,
-                                 scene->request);
+    const char *what = fault->kind == FAULT_INIT ? "mm_init reported failure"
+                                                 : SAY("%s returned NULL for %" PRIu64 " bytes",
+                                                       scene->function, scene->request);
     bool static_heap = fault->heap_size == scene->pairing->buffer.size && fault->heap_size;
     if (static_heap || scene->pairing->subject->kind != SUBJECT_MEMLIB)
         return (struct fault_words){.message = what};
     if (!fault->value)
         return (struct fault_words){
             .message = SAY("%s, though mem_sbrk never failed", what),
-            .cause = fault->kind == FAULT_INIT
-                         ? "It must return 0 on success, or true if it is declared bool."
-                         : "When no free block fits, the heap has to grow by at least the request."};
+            .cause =
+                fault->kind == FAULT_INIT
+                    ? "It must return 0 on success, or true if it is declared bool."
+                    : "When no free block fits, the heap has to grow by at least the request."};
     if (fault->value > INT64_MAX || (fault->value > INT32_MAX && fault->value > 4 * scene->request))
         return (struct fault_words){
-            .message = SAY("%s after asking mem_sbrk for %" PRId64 " bytes", what,
-                           (int64_t)fault->value),
+            .message =
+                SAY("%s after asking mem_sbrk for %" PRId64 " bytes", what, (int64_t)fault->value),
             .cause = "The amount to grow by is negative, or was worked out from a damaged size."};
 
-    uint64_t live = scene->failure->op == NO_OP ? 0 : payload_before(scene->trace, scene->failure->op);
+    uint64_t live =
+        scene->failure->op == NO_OP ? 0 : payload_before(scene->trace, scene->failure->op);
     return (struct fault_words){
-        .message = SAY("out of memory: %s, with %" PRIu64 " bytes live and a heap limit of %s", what,
-                       live, size_text(scene->pairing->plan->heap_limit).text),
+        .message = SAY("out of memory: %s, with %" PRIu64 " bytes live and a heap limit of %s",
+                       what, live, size_text(scene->pairing->plan->heap_limit).text),
         .evidence = SAY("heap: %" PRIu64 " bytes, and mem_sbrk refused %" PRIu64 " more",
                         fault->heap_size, fault->value),
         .cause = live < fault->heap_size / 2
@@ -137,14 +143,15 @@ static struct fault_words outside(const struct scene *scene)
                            scene->function, offset + scene->request - fault->heap_size),
             .evidence = SAY("payload: at %s; the heap has %" PRIu64 " bytes",
                             where(scene, fault->address), fault->heap_size),
-            .cause = "The heap grew by less than the block needs, or a free block's size is wrong."};
+            .cause =
+                "The heap grew by less than the block needs, or a free block's size is wrong."};
     bool known = fault->value > REGION_UNKNOWN && fault->value < COUNT_OF(regions);
     bool truncated = fault->address >> 32 == 0 && fault->heap_start >> 32 != 0;
     return (struct fault_words){
         .message = SAY("the payload from %s is outside the heap%s", scene->function,
                        regions[known ? fault->value : 0]),
-        .evidence = SAY("payload: at 0x%" PRIx64 "; the heap starts at 0x%" PRIx64 " and has %" PRIu64
-                        " bytes",
+        .evidence = SAY("payload: at 0x%" PRIx64 "; the heap starts at 0x%" PRIx64
+                        " and has %" PRIu64 " bytes",
                         fault->address, fault->heap_start, fault->heap_size),
         .cause = known       ? "All blocks must come from mem_sbrk."
                  : truncated ? "A pointer was kept in 32 bits and lost its upper half."
@@ -155,21 +162,23 @@ static struct fault_words overlap(const struct scene *scene, bool collector)
 {
     const struct fault *fault = scene->fault;
     uint64_t size = op_size(scene->trace->ops[fault->block], scene->trace->operands);
-    bool same = fault->address == fault->block_address, before = fault->address < fault->block_address;
+    bool same = fault->address == fault->block_address,
+         before = fault->address < fault->block_address;
     bool encloses = before && fault->address + scene->request >= fault->block_address + size;
     const char *verb = same       ? "has the same address as"
                        : encloses ? "overlaps and encloses"
                                   : "overlaps";
     return (struct fault_words){
         .message = SAY("the payload from %s %s %s", scene->function, verb, victim_and_line(scene)),
-        .evidence = SAY("payload: %" PRIu64 " bytes at %s", scene->request,
-                        where(scene, fault->address)),
+        .evidence =
+            SAY("payload: %" PRIu64 " bytes at %s", scene->request, where(scene, fault->address)),
         .cause = collector ? "The collector reclaimed a block that is still reachable."
-                 : same    ? "A block that was handed out is still marked free, or still on a free list."
-                 : before  ? "The free block that was chosen is smaller than the request, or than "
-                             "its header says."
-                           : "The earlier block is smaller than was asked for, or a part of it was "
-                             "split off or merged as free."};
+                 : same
+                     ? "A block that was handed out is still marked free, or still on a free list."
+                 : before ? "The free block that was chosen is smaller than the request, or than "
+                            "its header says."
+                          : "The earlier block is smaller than was asked for, or a part of it was "
+                            "split off or merged as free."};
 }
 
 static struct fault_words wrong_byte(const struct scene *scene, bool collector)
@@ -183,8 +192,8 @@ static struct fault_words wrong_byte(const struct scene *scene, bool collector)
                         fault->value, where(scene, fault->address), fault->found, fault->expected)};
     uint64_t size = op_size(scene->trace->ops[fault->block], scene->trace->operands);
     if (fault->kind == FAULT_NOT_ZERO) {
-        words.message = SAY("the block from %s is not zero at byte %" PRIu64, scene->function,
-                            fault->value);
+        words.message =
+            SAY("the block from %s is not zero at byte %" PRIu64, scene->function, fault->value);
         words.cause = "Neither reused blocks nor new heap memory are zero until they are cleared.";
     } else if (fault_suggests_too_small(fault, scene->trace) && !collector) {
         words.message = SAY("%s, allocated on line %lu, lost its bytes from %" PRIu64 " on in %s",
@@ -193,8 +202,9 @@ static struct fault_words wrong_byte(const struct scene *scene, bool collector)
         words.cause = "The block is too small for its payload, so a footer or the next header lies "
                       "on its last bytes: check the overhead that is added to a request.";
     } else if (fault->kind == FAULT_REALLOC_LOST) {
-        words.message = SAY("%s (%" PRIu64 " to %" PRIu64 " bytes) lost the data of %s from byte %" PRIu64,
-                            scene->function, size, scene->request, victim(scene), fault->value);
+        words.message =
+            SAY("%s (%" PRIu64 " to %" PRIu64 " bytes) lost the data of %s from byte %" PRIu64,
+                scene->function, size, scene->request, victim(scene), fault->value);
         words.cause = fault->value >= 2 * sizeof(void *)
                           ? "It copies too few bytes: it has to keep the smaller of the two sizes."
                           : "It does not copy the payload, or frees the old block (and so writes "
@@ -213,17 +223,20 @@ static struct fault_words wrong_byte(const struct scene *scene, bool collector)
 static struct fault_words broken_tags(const struct scene *scene)
 {
     const struct fault *fault = scene->fault;
-    const char *block = fault->value == RULE_HEADER || fault->value == RULE_USED_FOOTER
-                            ? (fault->block == NO_OP ? "a live block" : SAY("live %s", victim(scene)))
-                            : SAY("the block at %s", where(scene, fault->block_address));
-    const char *word = SAY("the word at %s is 0x%" PRIx64, where(scene, fault->address), fault->found);
+    const char *block =
+        fault->value == RULE_HEADER || fault->value == RULE_USED_FOOTER
+            ? (fault->block == NO_OP ? "a live block" : SAY("live %s", victim(scene)))
+            : SAY("the block at %s", where(scene, fault->block_address));
+    const char *word =
+        SAY("the word at %s is 0x%" PRIx64, where(scene, fault->address), fault->found);
     struct fault_words words = {.evidence = SAY("tags (their format is inferred): %s", word)};
     if (fault->value == RULE_LINK) {
-        words.message = SAY("%s left a link in %s that leads to no free block", scene->function, block);
+        words.message =
+            SAY("%s left a link in %s that leads to no free block", scene->function, block);
         words.cause = "A block that was merged away or handed out was not taken off the free list.";
     } else if (fault->value == RULE_FREE_FOOTER || fault->value == RULE_USED_FOOTER) {
-        words.message = SAY("%s left %s with a footer that does not match its header",
-                            scene->function, block);
+        words.message =
+            SAY("%s left %s with a footer that does not match its header", scene->function, block);
         words.evidence = SAY("%s, and the header is 0x%" PRIx64, words.evidence, fault->expected);
         words.cause = "After a merge or a split, one of the two tags got the wrong size, or was "
                       "written at an address found from a size that had already changed.";
@@ -232,7 +245,8 @@ static struct fault_words broken_tags(const struct scene *scene)
                             where(scene, fault->block_address), victim_and_line(scene));
         words.cause = "A merge took in a neighbour that is in use, or added up the sizes wrongly.";
     } else {
-        words.message = SAY("%s left %s with a header that cannot be right", scene->function, block);
+        words.message =
+            SAY("%s left %s with a header that cannot be right", scene->function, block);
         words.cause = "A merge or a split wrote a wrong size, or wrote a tag at the wrong address.";
     }
     return words;
@@ -241,12 +255,15 @@ static struct fault_words broken_tags(const struct scene *scene)
 static struct fault_words beyond_heap(const struct scene *scene, enum access access)
 {
     const struct fault *fault = scene->fault;
-    const char *verb = access == ACCESS_READ ? "read" : access == ACCESS_WRITE ? "wrote" : "touched";
+    const char *verb = access == ACCESS_READ    ? "read"
+                       : access == ACCESS_WRITE ? "wrote"
+                                                : "touched";
     if (fault->kind == FAULT_SIGNAL && fault->address < fault->heap_start)
         return (struct fault_words){
             .message = SAY("%s %s %" PRIu64 " bytes before the start of the heap", scene->function,
                            verb, fault->heap_start - fault->address),
-            .cause = "The first block has no neighbour before it: a prologue has to stop the search."};
+            .cause =
+                "The first block has no neighbour before it: a prologue has to stop the search."};
     uint64_t distance = fault->kind == FAULT_PAST_BREAK
                             ? fault->value
                             : fault->address - fault->heap_start - fault->heap_size;
@@ -284,7 +301,8 @@ static struct fault_words crash(const struct scene *scene)
             .message = SAY("%s in %s", strsignal((int)(fault->value % NSIG)), scene->function)};
     if (fault->stack_overflow)
         return (struct fault_words){.message = SAY("stack overflow in %s", scene->function),
-                                    .cause = "A function calls itself without getting any further."};
+                                    .cause =
+                                        "A function calls itself without getting any further."};
     if (fault->address < NULL_PAGE || (fault->address > (uint64_t)-NULL_PAGE && ~fault->address))
         return (struct fault_words){
             .message = SAY("NULL dereference in %s", scene->function),
@@ -314,8 +332,8 @@ static struct fault_words stopped(const struct scene *scene)
                      "block has size 0."};
     case FAULT_TIMEOUT:
         return (struct fault_words){
-            .message = SAY("one replay took more than the timeout of %g s",
-                           scene->pairing->plan->timeout),
+            .message =
+                SAY("one replay took more than the timeout of %g s", scene->pairing->plan->timeout),
             .cause = "The allocator is too slow for this trace; --timeout gives it longer."};
     case FAULT_MEMORY:
         return (struct fault_words){.message = SAY("out of memory: it touched more than %s",
@@ -325,9 +343,9 @@ static struct fault_words stopped(const struct scene *scene)
             .message = SAY("%s called exit(%" PRIu64 ")", scene->function, fault->value),
             .cause = "An allocator must return, with NULL if it cannot meet the request."};
     case FAULT_IMPOSSIBLE:
-        return (struct fault_words){
-            .message = SAY("the worker reported an impossible %s", fault->text),
-            .cause = "The allocator wrote over the driver's own memory."};
+        return (struct fault_words){.message =
+                                        SAY("the worker reported an impossible %s", fault->text),
+                                    .cause = "The allocator wrote over the driver's own memory."};
     default:
         return (struct fault_words){.message = SAY("it cannot be loaded: %s", fault->text)};
     }
@@ -340,8 +358,13 @@ struct fault_words fault_words(const struct pairing *pairing, const struct failu
     const struct fault *fault = &failure->fault;
     bool asks = failure->op != NO_OP && op_allocates(trace->ops[failure->op]);
     const struct scene *scene =
-        &(struct scene){pairing, trace, failure, fault, failure_function(pairing, failure),
-                        asks ? op_size(trace->ops[failure->op], trace->operands) : 0, arena};
+        &(struct scene){pairing,
+                        trace,
+                        failure,
+                        fault,
+                        failure_function(pairing, failure),
+                        asks ? op_size(trace->ops[failure->op], trace->operands) : 0,
+                        arena};
     switch (fault->kind) {
     case FAULT_INIT:
     case FAULT_NULL:
@@ -362,7 +385,8 @@ struct fault_words fault_words(const struct pairing *pairing, const struct failu
         return wrong_byte(scene, failure->in_collector);
     case FAULT_REFERENCES:
         return (struct fault_words){
-            .message = SAY("%s changed the references in %s", scene->function, victim_and_line(scene)),
+            .message =
+                SAY("%s changed the references in %s", scene->function, victim_and_line(scene)),
             .cause = "A block that is still reachable was reclaimed or written into."};
     case FAULT_RECLAIMED:
         return (struct fault_words){

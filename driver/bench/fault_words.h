@@ -5,8 +5,8 @@
 #include "driver/bench/session.h"
 
 struct fault_words {
-    const char *message; /* one line */
-    const char *cause;   /* one sentence, or NULL */
+    const char *message;  /* one line */
+    const char *cause;    /* one sentence, or NULL */
     const char *evidence; /* a line that backs the message up, or NULL */
 };
 

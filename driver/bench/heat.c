@@ -121,7 +121,8 @@ static void line_up(struct heat *heat, struct entrant *entrants, size_t entrant_
     struct run *run = heat->run;
     heat->baseline_column = entrant_count;
     for (size_t i = entrant_count; i-- > 0;)
-        if (run->plan->check_only || (is_libc(entrants[i].subject) && is_libc(run->baseline.subject)))
+        if (run->plan->check_only ||
+            (is_libc(entrants[i].subject) && is_libc(run->baseline.subject)))
             heat->baseline_column = i;
     heat->row_length = entrant_count + (heat->baseline_column == entrant_count);
     heat->pair_count = heat->row_length * trace_count;

@@ -13,7 +13,8 @@ bool fault_is_near_heap(const struct fault *fault)
 
 bool fault_suggests_too_small(const struct fault *fault, const struct trace *trace)
 {
-    if ((fault->kind != FAULT_CHANGED && fault->kind != FAULT_REALLOC_LOST) || fault->block == NO_OP)
+    if ((fault->kind != FAULT_CHANGED && fault->kind != FAULT_REALLOC_LOST) ||
+        fault->block == NO_OP)
         return false;
     uint64_t size = op_size(trace->ops[fault->block], trace->operands);
     return size - fault->value < LARGEST_TAGS && fault->value > size / 2;
@@ -91,7 +92,8 @@ static void find_first_damage(const struct pairing *pairing, struct finding *fin
         fault_suggests_too_small(&damage->fault, pairing->trace))
         return;
     narrow(pairing, finding, true, damage->op, &finding->tags);
-    /* A stale link is harmless until it is followed, so a broken promise to the program beats it. */
+    /* A stale link is harmless until it is followed, so a broken promise to the program beats it.
+     */
     bool certain = damage->fault.kind < FAULT_SIGNAL && damage->fault.kind != FAULT_PAST_BREAK;
     if (finding->tags.fault.kind && (finding->tags.fault.value != RULE_LINK || !certain))
         *damage = finding->tags;

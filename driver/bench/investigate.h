@@ -10,10 +10,10 @@ struct finding {
     struct failure tags;    /* the first break in the inferred boundary tags, or FAULT_NONE */
     struct request request; /* the checked replay that shows it */
 
-    bool repeats;       /* a fresh worker fails too */
+    bool repeats;        /* a fresh worker fails too */
     bool only_unchecked; /* it fails only while its payloads are left alone */
-    bool needs_zeroes;  /* it passes on a zeroed heap */
-    bool stale_statics; /* it passes when its statics are put back before each replay */
+    bool needs_zeroes;   /* it passes on a zeroed heap */
+    bool stale_statics;  /* it passes when its statics are put back before each replay */
     uint64_t stale_count, stale_words[MOST_STALE_WORDS];
 };
 

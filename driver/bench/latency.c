@@ -5,7 +5,8 @@
 
 enum { COUNTED_BELOW = 1 << 14, MOST_PAUSES = 200 };
 
-/* Short durations are counted, and the few long ones listed, so percentiles are exact and linear. */
+/* Short durations are counted, and the few long ones listed, so percentiles are exact and linear.
+ */
 struct tally {
     uint32_t counts[COUNTED_BELOW];
     uint32_t *long_ones;
@@ -15,27 +16,11 @@ struct tally {
 
 static enum call_kind call_made(struct op op, bool is_collector)
 {
-    switch (op_kind(op)) {
-    case OP_MALLOC:
-    case OP_MALLOC_SLOTS:
-        return CALL_MALLOC;
-    case OP_CALLOC:
-        return CALL_CALLOC;
-    case OP_MEMALIGN:
-        return CALL_MEMALIGN;
-    case OP_REALLOC:
-    case OP_REALLOC_NULL:
-        return CALL_REALLOC;
-    case OP_REALLOC_TO_ZERO:
-        return is_collector ? CALL_KINDS : CALL_REALLOC;
-    case OP_FREE:
-    case OP_FREE_NULL:
-        return is_collector ? CALL_KINDS : CALL_FREE;
-    case OP_COLLECT:
-        return is_collector ? CALL_COLLECT : CALL_KINDS;
-    default:
-        return CALL_KINDS;
-    }
+    if (op_allocates(op))
+        return op_call(op);
+    if (is_collector)
+        return op_kind(op) == OP_COLLECT ? CALL_COLLECT : CALL_KINDS;
+    return op_releases(op) || op_kind(op) == OP_FREE_NULL ? op_call(op) : CALL_KINDS;
 }
 
 static int compare_durations(const void *a, const void *b)
@@ -98,7 +83,8 @@ void latency_find_pauses(const struct trace *trace, const struct op_duration *du
                          struct arena *arena, struct collector_result *collector)
 {
     uint64_t counted = 0, stretch = trace->counted_ops / MOST_PAUSES + 1;
-    struct pause *pauses = collector->pauses = arena_allocate(arena, MOST_PAUSES + 1, sizeof *pauses);
+    struct pause *pauses = collector->pauses =
+        arena_allocate(arena, MOST_PAUSES + 1, sizeof *pauses);
     size_t count = 0;
     collector->total_pause = collector->longest_pause = 0;
     for (size_t i = 0; i < trace->op_count; i++) {

@@ -20,8 +20,9 @@ static void *share(int *file, size_t size)
 
 static void describe_job(struct job *job, const struct pairing *pairing)
 {
-    static const enum heap_kind heaps[] = {
-        [SUBJECT_MEMLIB] = HEAP_MEMLIB, [SUBJECT_MALLOC] = HEAP_MALLOC, [SUBJECT_BOEHM] = HEAP_BOEHM};
+    static const enum heap_kind heaps[] = {[SUBJECT_MEMLIB] = HEAP_MEMLIB,
+                                           [SUBJECT_MALLOC] = HEAP_MALLOC,
+                                           [SUBJECT_BOEHM] = HEAP_BOEHM};
     const struct trace *trace = pairing->trace;
     const struct subject *subject = pairing->subject;
     *job = (struct job){
@@ -72,7 +73,8 @@ bool launch_prepare(struct launch *launch, const struct pairing *pairing, struct
     launch->page = share(&launch->files[SHARED_FILE], sizeof *launch->page);
     launch->log = share(&launch->files[LOG_FILE], launch->log_size);
     if (!launch->page || !launch->log)
-        return fail(error, STATUS_LACKING, "cannot share memory with a worker: %s", strerror(errno));
+        return fail(error, STATUS_LACKING, "cannot share memory with a worker: %s",
+                    strerror(errno));
     if (library && *library == '/' &&
         (launch->files[LIBRARY_FILE] = open(library, O_RDONLY | O_CLOEXEC)) < 0)
         return fail(error, STATUS_LACKING, "cannot open %s: %s", library, strerror(errno));

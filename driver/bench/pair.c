@@ -173,8 +173,8 @@ double pair_sample(void *context, uint64_t warm_ups, uint64_t replays)
 {
     struct pair *pair = context;
     struct session *session = &pair->session;
-    if (!session_ask(session,
-                     (struct request){.order = ORDER_TIME, .warm_ups = warm_ups, .replays = replays}))
+    if (!session_ask(session, (struct request){
+                                  .order = ORDER_TIME, .warm_ups = warm_ups, .replays = replays}))
         return NAN;
     double seconds = (double)session->report.nanoseconds * 1e-9, each = seconds / (double)replays;
     if (pair->entrant->subject->confined &&

@@ -48,7 +48,8 @@ static bool run_heats(struct run *run, struct error *error)
     const struct plan *plan = run->plan;
     size_t most = entrants_per_heat(plan);
     for (size_t entrant = 0; entrant < plan->subject_count; entrant += most) {
-        size_t entrants = plan->subject_count - entrant < most ? plan->subject_count - entrant : most;
+        size_t entrants =
+            plan->subject_count - entrant < most ? plan->subject_count - entrant : most;
         for (size_t trace = 0, traces; trace < plan->trace_count; trace += traces) {
             traces = traces_in_heat(plan, trace, entrants + 1);
             if (!heat_run(run, entrant, entrants, trace, traces, error))
@@ -66,7 +67,8 @@ static void enter(void *context, size_t index)
     struct allocator_result *result = &run->result->allocators[index];
     *result = (struct allocator_result){
         .name = arena_format(arena, "%s", subject->name),
-        .build_error = subject->build_error ? arena_format(arena, "%s", subject->build_error) : NULL,
+        .build_error =
+            subject->build_error ? arena_format(arena, "%s", subject->build_error) : NULL,
         .resident = subject->kind == SUBJECT_MALLOC,
         .traces = arena_allocate(arena, run->plan->trace_count, sizeof *result->traces),
         .trace_count = run->plan->trace_count};
@@ -135,11 +137,13 @@ bool plan_run(const struct plan *plan, struct result *result, struct error *erro
         .plan = plan,
         .result = result,
         .entrants = arena_allocate(&result->arena, plan->subject_count, sizeof *run.entrants),
-        .sample_budget = fmax(LEAST_SAMPLE_BUDGET, BUDGET_FOR_ALL_TRACES / (double)plan->trace_count),
+        .sample_budget =
+            fmax(LEAST_SAMPLE_BUDGET, BUDGET_FOR_ALL_TRACES / (double)plan->trace_count),
         .step_count = (double)(STEPS_PER_PAIR * plan->subject_count * plan->trace_count),
     };
     result->allocator_count = plan->subject_count;
-    result->allocators = arena_allocate(&result->arena, plan->subject_count, sizeof *result->allocators);
+    result->allocators =
+        arena_allocate(&result->arena, plan->subject_count, sizeof *result->allocators);
     parallel_for(plan->subject_count, enter, &run);
     if (!choose_baseline(&run, &baseline, error) || !run_heats(&run, error))
         return false;

@@ -50,7 +50,7 @@ struct plan {
  */
 bool plan_run(const struct plan *plan, struct result *result, struct error *error);
 
-/* Replaces this process with gdb on the first subject and trace. Returns only on failure. */
+/* Runs gdb on the first subject and trace, and returns when the user leaves it. */
 bool plan_debug(const struct plan *plan, struct error *error);
 
 #endif

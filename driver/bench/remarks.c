@@ -38,7 +38,8 @@ static void try_edge_cases(const struct run *run, const struct entrant *entrant)
     struct session session = {0};
     struct error ignored;
     result->edge_cases = arena_allocate(arena, MOST_EDGE_CASES, sizeof *result->edge_cases);
-    for (uint64_t i = 0; i < MOST_EDGE_CASES && (i == 0 || i < session.report.edge_case_count); i++) {
+    for (uint64_t i = 0; i < MOST_EDGE_CASES && (i == 0 || i < session.report.edge_case_count);
+         i++) {
         if (!session.worker) {
             session_close(&session);
             if (!session_open(&session, &pairing, EDGE_CASE_HANG_SECONDS, &ignored))
@@ -68,7 +69,8 @@ static bool passes_as_32_bit(const struct run *run, const struct entrant *entran
     struct subject narrow;
     struct error ignored;
     options.m32 = true;
-    if (!subject_prepare(entrant->subject->spec, &options, &run->result->arena, &narrow, &ignored) ||
+    if (!subject_prepare(entrant->subject->spec, &options, &run->result->arena, &narrow,
+                         &ignored) ||
         narrow.build_error)
         return false;
     struct trial trial = {.replays = CHECKED_REPLAYS,
@@ -92,10 +94,10 @@ static void note_conduct(const struct run *run, const struct entrant *entrant)
     struct arena *arena = &run->result->arena;
     struct allocator_result *result = entrant->result;
     if (result->static_bytes)
-        add_note(result, arena_format(arena,
-                                      "%s of static data, beyond the %s that is free, counts as heap.",
-                                      size_text(result->static_bytes).text,
-                                      size_text(FREE_STATIC_BYTES).text));
+        add_note(
+            result,
+            arena_format(arena, "%s of static data, beyond the %s that is free, counts as heap.",
+                         size_text(result->static_bytes).text, size_text(FREE_STATIC_BYTES).text));
     if (entrant->output_bytes)
         add_note(result, arena_format(arena,
                                       "It printed %s in one replay of the traces. The output is "

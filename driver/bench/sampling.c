@@ -73,8 +73,8 @@ static void summarize(struct timing *timing)
     qsort(sorted, count, sizeof *sorted, compare_seconds);
     timing->seconds = sorted[(count - 1) / 4];
     timing->spread = count < 2 ? NAN
-                               : (quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25)) / 2 /
-                                     timing->seconds;
+                               : (quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25)) /
+                                     2 / timing->seconds;
 }
 
 void sampling_run(struct contestant *contestants, size_t count, sample_clock *clock, double budget,

@@ -6,7 +6,7 @@
 
 struct contestant {
     void *context;
-    bool starts_cold; /* its first replay is not to be trusted, however slow it is */
+    bool starts_cold;     /* its first replay is not to be trusted, however slow it is */
     struct timing timing; /* the outcome; its seconds are NAN if the contestant failed */
 };
 

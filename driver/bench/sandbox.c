@@ -10,18 +10,38 @@
 
 /* What the loader, memlib, the clock, printf and abort need, on descriptors that are open. */
 static const int allowed[] = {
-    SCMP_SYS(read),           SCMP_SYS(pread64),         SCMP_SYS(write),
-    SCMP_SYS(writev),         SCMP_SYS(close),           SCMP_SYS(fstat),
-    SCMP_SYS(fstat64),        SCMP_SYS(mmap),            SCMP_SYS(mmap2),
-    SCMP_SYS(brk),            SCMP_SYS(munmap),          SCMP_SYS(mprotect),
-    SCMP_SYS(rt_sigaction),   SCMP_SYS(rt_sigprocmask),  SCMP_SYS(rt_sigreturn),
-    SCMP_SYS(sigreturn),      SCMP_SYS(getpid),          SCMP_SYS(gettid),
-    SCMP_SYS(clock_gettime),  SCMP_SYS(clock_gettime64), SCMP_SYS(gettimeofday),
-    SCMP_SYS(time),           SCMP_SYS(clock_nanosleep), SCMP_SYS(restart_syscall),
-    SCMP_SYS(getrandom),      SCMP_SYS(futex),           SCMP_SYS(seccomp),
-    SCMP_SYS(exit),           SCMP_SYS(exit_group),
+    SCMP_SYS(read),
+    SCMP_SYS(pread64),
+    SCMP_SYS(write),
+    SCMP_SYS(writev),
+    SCMP_SYS(close),
+    SCMP_SYS(fstat),
+    SCMP_SYS(fstat64),
+    SCMP_SYS(mmap),
+    SCMP_SYS(mmap2),
+    SCMP_SYS(brk),
+    SCMP_SYS(munmap),
+    SCMP_SYS(mprotect),
+    SCMP_SYS(rt_sigaction),
+    SCMP_SYS(rt_sigprocmask),
+    SCMP_SYS(rt_sigreturn),
+    SCMP_SYS(sigreturn),
+    SCMP_SYS(getpid),
+    SCMP_SYS(gettid),
+    SCMP_SYS(clock_gettime),
+    SCMP_SYS(clock_gettime64),
+    SCMP_SYS(gettimeofday),
+    SCMP_SYS(time),
+    SCMP_SYS(clock_nanosleep),
+    SCMP_SYS(restart_syscall),
+    SCMP_SYS(getrandom),
+    SCMP_SYS(futex),
+    SCMP_SYS(seccomp),
+    SCMP_SYS(exit),
+    SCMP_SYS(exit_group),
 };
-static const int allowed_on_library[] = {SCMP_SYS(newfstatat), SCMP_SYS(statx), SCMP_SYS(fstatat64)};
+static const int allowed_on_library[] = {SCMP_SYS(newfstatat), SCMP_SYS(statx),
+                                         SCMP_SYS(fstatat64)};
 static const int denied_after_load[] = {SCMP_SYS(mmap),       SCMP_SYS(mmap2), SCMP_SYS(brk),
                                         SCMP_SYS(newfstatat), SCMP_SYS(statx), SCMP_SYS(fstatat64)};
 
@@ -50,8 +70,9 @@ static scmp_filter_ctx begin_filter(uint32_t otherwise, bool m32)
 static bool end_filter(scmp_filter_ctx rules, struct filter *filter)
 {
     int file = memfd_create("filter", MFD_CLOEXEC);
-    ssize_t bytes =
-        seccomp_export_bpf(rules, file) == 0 ? pread(file, filter->code, sizeof filter->code, 0) : 0;
+    ssize_t bytes = seccomp_export_bpf(rules, file) == 0
+                        ? pread(file, filter->code, sizeof filter->code, 0)
+                        : 0;
     filter->length = bytes > 0 ? (size_t)bytes / sizeof *filter->code : 0;
     close(file);
     seccomp_release(rules);

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "driver/base/clock.h"
+#include "driver/base/process.h"
 #include "driver/bench/sandbox.h"
 
 #define TICK_SECONDS 0.02
@@ -129,7 +130,8 @@ static enum outcome await_answer(struct session *session, uint64_t replays)
         enum outcome outcome = tick(session, &watch);
         if (outcome != ANSWERED)
             return outcome;
-        /* The replay count is the worker's word, so there is a deadline that does not rest on it. */
+        /* The replay count is the worker's word, so there is a deadline that does not rest on it.
+         */
         if (timeout > 0 && watch.spent > timeout * fmin((double)replays + 1, 4))
             return OVERDUE;
     }

@@ -33,7 +33,7 @@ struct session {
     double slowest_replay; /* in processor seconds */
     uint64_t reserved_heap;
 
-    struct report report; /* as of the last answer */
+    struct report report;  /* as of the last answer */
     double answer_seconds; /* how long that answer took */
     struct failure failure;
     char output[OUTPUT_HEAD + 1];

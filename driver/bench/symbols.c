@@ -44,7 +44,8 @@ size_t symbols_positions(const char *library, const uint64_t *offsets, size_t co
             continue;
         unsigned long line = strtoul(colon + 1, NULL, 10);
         place[colon - place < LONGEST_NAME ? colon - place : LONGEST_NAME] = '\0';
-        positions[found++] = (struct source_position){plain_name(function), line ? place : NULL, line};
+        positions[found++] =
+            (struct source_position){plain_name(function), line ? place : NULL, line};
     }
     return found;
 }
