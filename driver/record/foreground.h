@@ -1,0 +1,32 @@
+/* Runs a user's program so that it, the terminal and the shell behave as if mdriver were absent. */
+#ifndef RECORD_FOREGROUND_H
+#define RECORD_FOREGROUND_H
+
+#include <sys/types.h>
+
+#include "driver/base/error.h"
+
+/* As in a shell. */
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+struct ending {
+    pid_t pid;
+    int status;    /* as from waitpid */
+    char name[17]; /* the kernel's name for the process when it ended; empty without /proc */
+};
+
+/*
+ * Runs argv, with each "NAME=VALUE" of `variables` (which ends in NULL) added to its environment,
+ * until it ends. It has mdriver's descriptors and process group, and gets each signal once. Signals
+ * stay blocked afterwards, so that a second Ctrl-C does not lose the results. False if it could not
+ * be started.
+ */
+bool foreground_run(char *const *argv, char *const *variables, struct ending *ending,
+                    struct error *error);
+
+/* Call before any scratch file is made, so that those are removed before a signal ends mdriver. */
+void foreground_prepare(void);
+/* The status for main to return. If a signal ended the program, it will end mdriver at exit. */
+int foreground_status(const struct ending *ending);
+
+#endif

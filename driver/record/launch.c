@@ -1,0 +1,126 @@
+#include "driver/record/launch.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/base/home.h"
+#include "driver/base/scratch.h"
+#include "driver/record/shared.h"
+
+/* LD_PRELOAD has no quoting, so a path that it would misread is reached through a descriptor. */
+static char *preload_variable(const char *path, int file, struct arena *arena)
+{
+    if (strpbrk(path, " :$"))
+        path = arena_format(arena, "/proc/%d/fd/%d", getpid(), file);
+    const char *earlier = getenv("LD_PRELOAD");
+    return arena_format(arena, "LD_PRELOAD=%s%s%s", path, earlier ? ":" : "",
+                        earlier ? earlier : "");
+}
+
+static int is_journal(const struct dirent *entry)
+{
+    return isdigit((unsigned char)entry->d_name[0]) && strlen(entry->d_name) >= JOURNAL_PROGRAM_AT;
+}
+
+static void list_processes(struct launch *launch, struct arena *arena)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(launch->folder, &entries, is_journal, alphasort);
+    if (count < 0)
+        launch->journal_errno = errno;
+    size_t most = count > 0 ? (size_t)count : 0;
+    struct journal *journals = arena_allocate(arena, most, sizeof *journals);
+    struct launched_process *others = arena_allocate(arena, most, sizeof *others);
+    struct launched_process *process = NULL;
+    arena_adopt(arena, entries);
+    launch->others = others;
+
+    for (size_t i = 0; i < most; i++) {
+        const char *name = ((struct dirent *)arena_adopt(arena, entries[i]))->d_name;
+        journals[i] = (struct journal){arena_format(arena, "%s/%s", launch->folder, name),
+                                       name + JOURNAL_PROGRAM_AT};
+        if (!process || strncmp(name, entries[i - 1]->d_name, JOURNAL_SERIAL_AT) != 0) {
+            if (!launch->command && strtol(name + JOURNAL_PID_AT, NULL, 10) == launch->ending.pid)
+                launch->command = process = arena_allocate(arena, 1, sizeof *process);
+            else
+                process = &others[launch->other_count++];
+            process->journals = &journals[i];
+        }
+        process->journal_count++;
+    }
+}
+
+static bool fail_to_keep_journals(const struct launch *launch, int cause, struct error *error)
+{
+    return fail(error, STATUS_LACKING, "cannot write the program's calls in %s: %s%s",
+                launch->folder, strerror(cause),
+                cause == ENOSPC || cause == EDQUOT ? " (set TMPDIR to a place with more room)"
+                                                   : "");
+}
+
+static bool run_with_board(const struct launch_request *request, char *preload, struct arena *arena,
+                           struct launch *launch, struct error *error)
+{
+    char *variables[] = {preload,
+                         arena_format(arena, "%s=%s", request->folder_variable, launch->folder),
+                         request->setting, NULL};
+    struct board board = {0};
+    int file = open(arena_format(arena, "%s/%s", launch->folder, BOARD_NAME),
+                    O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    bool ran = file >= 0 && write(file, &board, sizeof board) > 0
+                   ? foreground_run(request->argv, variables, &launch->ending, error)
+                   : fail_to_keep_journals(launch, errno, error);
+    if (ran && pread(file, &board, sizeof board, 0) > 0)
+        launch->journal_errno = board.journal_errno;
+    close(file);
+    return ran;
+}
+
+bool launch_run(const struct launch_request *request, struct arena *arena, struct launch *launch,
+                struct error *error)
+{
+    *launch = (struct launch){.folder = arena_adopt(arena, scratch_folder(error))};
+    if (!launch->folder)
+        return false;
+    const char *path = arena_adopt(arena, built_path(request->library));
+    int library = open(path, O_RDONLY | O_CLOEXEC);
+    if (library < 0)
+        return fail(error, STATUS_LACKING, "cannot read %s: %s (run make)", path, strerror(errno));
+    bool ran =
+        run_with_board(request, preload_variable(path, library, arena), arena, launch, error);
+    close(library);
+    if (ran)
+        list_processes(launch, arena);
+    return ran;
+}
+
+bool launch_was_followed(const struct launch *launch, struct error *error)
+{
+    if (launch->journal_errno)
+        return fail_to_keep_journals(launch, launch->journal_errno, error);
+    const char *last = launch->ending.name;
+    if (!launch->command)
+        return fail(
+            error, STATUS_BAD_INPUT,
+            "%s ran without mdriver's library, so its calls were not seen: it is statically "
+            "linked, set-user-ID or 32-bit",
+            *last ? last : "the command");
+    const char *seen = launched_program(launch->command);
+    if (strncmp(seen, last, strlen(last)) != 0)
+        notice("mdriver: %s became %s, whose calls were not seen unless only the name changed: it "
+               "may be statically linked, or have lost LD_PRELOAD",
+               seen, last);
+    return true;
+}
+
+int launch_status(const struct launch *launch, const struct error *failure)
+{
+    int own = failure ? error_report(failure) : STATUS_OK;
+    int programs = foreground_status(&launch->ending);
+    return programs ? programs : own;
+}

@@ -1,0 +1,173 @@
+/*
+ * Passes each call on to the next malloc in the process, and notes it in the journal.
+ *
+ * An address is noted as freed before another thread can be given it, and as allocated before
+ * another thread can free it. So the journal's order is one in which a single thread could have
+ * made the calls.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/record/preload/journal.h"
+#include "driver/record/shared.h"
+
+static struct {
+    void *(*malloc)(size_t size);
+    void *(*calloc)(size_t count, size_t size);
+    void *(*realloc)(void *block, size_t size);
+    void *(*memalign)(size_t alignment, size_t size);
+    void (*free)(void *block);
+} next;
+
+/* All zero in a forked child, which so gets an open lock and a journal of its own. */
+static struct image {
+    pthread_mutex_t lock;
+    bool begun;
+    struct event_journal *journal; /* NULL once it has failed */
+} * image;
+
+/* Calls from inside a call, by the next allocator or a signal handler, are not noted. */
+static PER_THREAD volatile unsigned depth;
+
+static void find_next(const char *name, void *function)
+{
+    void *symbol = dlsym(RTLD_NEXT, name);
+    memcpy(function, &symbol, sizeof symbol);
+}
+
+/* Runs in the first call or the constructor; starting a second thread takes an earlier calloc. */
+static bool start(void)
+{
+    static bool starting;
+    if (starting)
+        return false;
+    starting = true;
+    int caller_errno = errno;
+    find_next("malloc", &next.malloc);
+    find_next("calloc", &next.calloc);
+    find_next("realloc", &next.realloc);
+    find_next("memalign", &next.memalign);
+    find_next("free", &next.free);
+    journal_attach(RECORD_FOLDER_VARIABLE);
+    image = journal_unforked_memory(sizeof *image);
+    errno = caller_errno;
+    return true;
+}
+
+/* False only while dlsym is looking for the next malloc; it can do without memory. */
+static bool enter(void)
+{
+    if (!next.free && !start())
+        return false;
+    depth++;
+    return true;
+}
+
+static void *leave(void *block)
+{
+    depth--;
+    return block;
+}
+
+static bool lock_journal(void)
+{
+    if (depth > 1 || !image)
+        return false;
+    pthread_mutex_lock(&image->lock);
+    if (!image->begun) {
+        image->begun = true;
+        image->journal = journal_create(sizeof *image->journal);
+    }
+    return true;
+}
+
+static bool spill(struct event_journal *journal)
+{
+    uint64_t spilled = journal->spilled, total = journal->total;
+    if (!journal_write(journal->buffer, (total - spilled) * sizeof(uint64_t),
+                       (off_t)(sizeof *journal + spilled * sizeof(uint64_t))))
+        return false;
+    journal->spilled = total;
+    return true;
+}
+
+static inline void append(enum event_kind kind, void *block, size_t size, uintptr_t detail)
+{
+    struct event_journal *journal = image->journal;
+    if (!journal)
+        return;
+    uint64_t total = journal->total;
+    if (total - journal->spilled > EVENT_BUFFER_WORDS - EVENT_MOST_WORDS && !spill(journal)) {
+        image->journal = NULL;
+        return;
+    }
+    uint64_t *words = &journal->buffer[total - journal->spilled];
+    words[0] = (uint64_t)(uintptr_t)block << EVENT_KIND_BITS | kind;
+    words[1] = size;
+    words[2] = detail;
+    atomic_store_explicit(&journal->total, total + event_words(kind), memory_order_release);
+}
+
+/* A failed allocation is left out. */
+static inline void *note(enum event_kind kind, void *block, size_t size, size_t detail)
+{
+    if ((block || kind == EVENT_FREE) && lock_journal()) {
+        append(kind, block, size, detail);
+        pthread_mutex_unlock(&image->lock);
+    }
+    return block;
+}
+
+EXPORTED void *malloc(size_t size)
+{
+    return enter() ? leave(note(EVENT_MALLOC, next.malloc(size), size, 0)) : NULL;
+}
+
+EXPORTED void *calloc(size_t nmemb, size_t size)
+{
+    return enter() ? leave(note(EVENT_CALLOC, next.calloc(nmemb, size), size, nmemb)) : NULL;
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+    if (!enter())
+        return NULL;
+    return leave(note(EVENT_MEMALIGN, next.memalign(alignment, size), size, alignment));
+}
+
+EXPORTED void free(void *ptr)
+{
+    if (!enter())
+        return;
+    next.free(note(EVENT_FREE, ptr, 0, 0));
+    leave(NULL);
+}
+
+EXPORTED void *realloc(void *ptr, size_t size)
+{
+    if (!enter())
+        return NULL;
+    /* It both frees and allocates, so only the lock can keep it in order. */
+    bool locked = lock_journal();
+    void *block = next.realloc(ptr, size);
+    if (locked) {
+        if (block || size == 0)
+            append(EVENT_REALLOC, block, size, (uintptr_t)ptr);
+        pthread_mutex_unlock(&image->lock);
+    }
+    return leave(block);
+}
+
+/* An empty journal shows that the library was loaded into a program that never allocates. */
+__attribute__((constructor)) static void begin_journal(void)
+{
+    enter();
+    if (lock_journal())
+        pthread_mutex_unlock(&image->lock);
+    leave(NULL);
+}

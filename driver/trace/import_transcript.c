@@ -1,0 +1,112 @@
+#include "driver/trace/import_transcript.h"
+
+#include <inttypes.h>
+
+#include "driver/trace/writer.h"
+
+static void write_line(struct transcript *transcript, enum call_kind kind, int64_t id,
+                       uint64_t size, uint64_t detail)
+{
+    request_write(transcript->out,
+                  &(struct request){.kind = kind, .id = id, .size = size, .detail = detail});
+    transcript->ops++;
+}
+
+static void end_block(struct transcript *transcript, enum call_kind kind, int64_t id)
+{
+    write_line(transcript, kind, id, 0, 0);
+    if (id != NO_ID)
+        cell_return(&transcript->ids, (uint32_t)id);
+}
+
+/* Returns the id of the block that was at the address, or NO_ID. */
+static int64_t vacate(struct transcript *transcript, uint64_t address)
+{
+    uint64_t id;
+    if (address && map_remove(&transcript->id_by_address, address, &id))
+        return (int64_t)id;
+    transcript->unknown_frees += address != 0;
+    return NO_ID;
+}
+
+/* Puts a block at the address, and returns its id: a new one if `id` is NO_ID. */
+static int64_t occupy(struct transcript *transcript, uint64_t address, int64_t id)
+{
+    size_t live = transcript->id_by_address.count;
+    uint64_t *entry = map_add(&transcript->id_by_address, address);
+    if (transcript->id_by_address.count == live) {
+        transcript->missed_frees++;
+        end_block(transcript, CALL_FREE, (int64_t)*entry);
+    }
+    *entry = id == NO_ID ? cell_take(&transcript->ids) : (uint64_t)id;
+    return (int64_t)*entry;
+}
+
+static void add_realloc(struct transcript *transcript, const struct call *call)
+{
+    if (!call->address && call->size)
+        return;
+    int64_t id = vacate(transcript, call->detail);
+    if (call->size) {
+        write_line(transcript, CALL_REALLOC, occupy(transcript, call->address, id), call->size, 0);
+        return;
+    }
+    if (id != NO_ID)
+        end_block(transcript, CALL_REALLOC, id);
+    /* In a trace a realloc to 0 returns nothing, so an empty block needs a line of its own. */
+    if (call->address)
+        write_line(transcript, CALL_MALLOC, occupy(transcript, call->address, NO_ID), 0, 0);
+}
+
+/* memalign takes any number, and rounds it up. */
+static uint64_t power_of_two_from(uint64_t least)
+{
+    uint64_t power = 1;
+    while (power < least && power <= UINT64_MAX / 2)
+        power *= 2;
+    return power;
+}
+
+void transcript_add(struct transcript *transcript, const struct call *call)
+{
+    if (call->kind == CALL_FREE) {
+        int64_t id = vacate(transcript, call->address);
+        if (id != NO_ID || !call->address)
+            end_block(transcript, CALL_FREE, id);
+    } else if (call->kind == CALL_REALLOC) {
+        add_realloc(transcript, call);
+    } else if (call->address) {
+        write_line(transcript, call->kind, occupy(transcript, call->address, NO_ID), call->size,
+                   call->kind == CALL_MEMALIGN ? power_of_two_from(call->detail) : call->detail);
+    }
+}
+
+void transcript_free_all(struct transcript *transcript)
+{
+    /* The map's order differs from run to run; that of the ids does not. */
+    bool *live = allocate(transcript->ids.count, sizeof *live);
+    uint64_t address, id;
+    for (size_t cursor = 0; map_next(&transcript->id_by_address, &cursor, &address, &id);)
+        live[id] = true;
+    for (id = transcript->ids.count; id-- > 0;)
+        if (live[id])
+            end_block(transcript, CALL_FREE, (int64_t)id);
+    free(live);
+    map_release(&transcript->id_by_address);
+}
+
+void transcript_warn(const struct transcript *transcript, const char *name)
+{
+    if (transcript->unknown_frees)
+        notice("%s: skipped %" PRIu64 " free%s of blocks that were never seen", name,
+               transcript->unknown_frees, transcript->unknown_frees == 1 ? "" : "s");
+    if (transcript->missed_frees)
+        notice("%s: supplied %" PRIu64 " missing free%s of blocks whose address was used again",
+               name, transcript->missed_frees, transcript->missed_frees == 1 ? "" : "s");
+}
+
+void transcript_release(struct transcript *transcript)
+{
+    map_release(&transcript->id_by_address);
+    cell_pool_release(&transcript->ids);
+}
