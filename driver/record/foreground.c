@@ -151,7 +151,8 @@ bool foreground_run(char *const *argv, char *const *variables, struct ending *en
     sigprocmask(SIG_BLOCK, &all, &mask);
     *ending = (struct ending){.pid = start_program(argv, variables, &mask)};
     if (ending->pid < 0)
-        return fail(error, errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
+        return fail(error,
+                    (enum exit_status)(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN),
                     "cannot run %s: %s", argv[0], strerror(errno));
     relay_signals(ending->pid, &all);
     read_process_name(ending);
