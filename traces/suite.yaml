@@ -1,0 +1,13 @@
+# What plain ./mdriver runs. It is an ordinary configuration file.
+traces:
+  - {file: short/basic.rep, weight: none}
+  - {file: short/every-op.rep, weight: none}
+  - synthetic/program.rep
+  - synthetic/coalescing.rep
+  - synthetic/random.rep
+  - synthetic/alternating.rep
+  - synthetic/realloc.rep
+  - synthetic/tiny.rep
+  - synthetic/power-law.rep
+  - synthetic/phases.rep
+  - references/cyclic-graph.rep
