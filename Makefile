@@ -8,6 +8,10 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Imemlib -Iallocators -DMDRIVER_VERSION='"$(VERSION)"'
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP
+# AddressSanitizer's runtime cannot live in a confined or preloaded process, and its data would count
+# as an allocator's. The worker and the allocators trap on undefined behaviour instead.
+TRAP := $(if $(SANITIZE),-fsanitize=undefined -fsanitize-undefined-trap-on-error)
+COMPILE_FOR_WORKER = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(TRAP) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 LIBRARIES := -lyaml -ljansson -lseccomp -lm -pthread
 
@@ -30,15 +34,20 @@ $(BUILD)/libdriver.a: $(call objects,$(DRIVER_SOURCES))
 	rm -f $@ && $(AR) rcs $@ $^
 
 # Allocators find memlib in the program that loads them.
-$(BUILD)/worker: $(call objects,$(WORKER_SOURCES)) driver/worker/exports.list
-	$(LINK) -o $@ $(filter %.o,$^) -Wl,--dynamic-list=driver/worker/exports.list,-z,now
+$(BUILD)/worker: $(WORKER_SOURCES:%.c=$(BUILD)/worker-obj/%.o) driver/worker/exports.list
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) \
+		-Wl,--dynamic-list=driver/worker/exports.list,-z,now
 
-$(BUILD)/allocators/%.so: allocators/%.c
+$(BUILD)/allocators/%.so: allocators/%.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -fno-semantic-interposition -fno-strict-aliasing -shared -Wl,-Bsymbolic \
-		$(LDFLAGS) -o $@ $<
+	$(COMPILE_FOR_WORKER) -fPIC -fno-semantic-interposition -fno-strict-aliasing -shared \
+		-Wl,-Bsymbolic $(LDFLAGS) -o $@ $<
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/worker-obj/%.o: %.c | $(BUILD)/packages-checked
+	@mkdir -p $(@D)
+	$(COMPILE_FOR_WORKER) -c -o $@ $<
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 

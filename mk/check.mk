@@ -13,6 +13,10 @@ $(BUILD)/obj/located-home.o: driver/base/home.c
 $(BUILD)/libtests.a: $(call objects,$(TEST_SUPPORT) $(filter-out %/main.c,$(WORKER_SOURCES)))
 	rm -f $@ && $(AR) rcs $@ $^
 
+ifneq ($(PROGRAM),mdriver)
+$(call objects,driver/base/home.c): CPPFLAGS += $(LOCATE)
+endif
+
 # A test that needs more objects names them as further prerequisites.
 $(BUILD)/tests/%: $(call objects,tests/unit/%.c memlib/memlib.c) $(BUILD)/obj/located-home.o \
 		$(BUILD)/libtests.a $(BUILD)/libdriver.a
@@ -26,3 +30,7 @@ check-unit: $(UNIT_TESTS) $(ALLOCATORS)
 
 check-cli: all
 	MDRIVER='$(abspath $(PROGRAM))' BUILD='$(abspath $(BUILD))' bats tests/cli
+
+check-sanitized: ## run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	$(MAKE) check BUILD=build/sanitized PROGRAM=build/sanitized/mdriver CFLAGS='-O1 -g' \
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'

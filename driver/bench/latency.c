@@ -89,7 +89,7 @@ void latency_find_pauses(const struct trace *trace, const struct op_duration *du
     collector->total_pause = collector->longest_pause = 0;
     for (size_t i = 0; i < trace->op_count; i++) {
         struct op op = trace->ops[i];
-        counted += op_kind(op) != OP_FREE || op_cell(op) < trace->root_count;
+        counted += !op_is_implied(op, trace->root_count);
         if (!durations[i].collected)
             continue;
         struct pause pause = {counted, durations[i].nanoseconds * 1e-9};

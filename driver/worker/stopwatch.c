@@ -79,7 +79,7 @@ static void leave_out_implied_frees(struct stopwatch *stopwatch)
 {
     const struct rig *rig = stopwatch->rig;
     for (size_t i = 0; i < rig->op_count; i++)
-        if (op_cell(rig->ops[i]) < rig->job->root_count || op_kind(rig->ops[i]) != OP_FREE)
+        if (!op_is_implied(rig->ops[i], (uint32_t)rig->job->root_count))
             stopwatch->collector_ops[stopwatch->collector_op_count++] = rig->ops[i];
 }
 

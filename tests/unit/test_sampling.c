@@ -1,13 +1,8 @@
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <string.h>
 
-#include <cmocka.h>
-
 #include "driver/bench/sampling.h"
+#include "tests/unit/testing.h"
 
 /* A mock clock: every replay takes `seconds`, but for every `noise_period`th sample. */
 struct mock {
@@ -43,9 +38,10 @@ static int reset(void **state)
 static void a_slow_allocator_gets_fewer_samples_among_the_others(void **state)
 {
     (void)state;
-    struct mock fast = {.name = 'f', .seconds = 0.00390625}, slow = {.name = 's', .seconds = 0.015625},
-                glacial = {.name = 'g', .seconds = 3};
-    struct contestant contestants[] = {{.context = &fast}, {.context = &slow}, {.context = &glacial}};
+    struct mock fast = {.name = 'f', .seconds = 0.00390625},
+                slow = {.name = 's', .seconds = 0.015625}, glacial = {.name = 'g', .seconds = 3};
+    struct contestant contestants[] = {
+        {.context = &fast}, {.context = &slow}, {.context = &glacial}};
     sampling_run(contestants, 3, mock_clock, 0.03125, &arena);
     assert_string_equal(turns, "fsgffffsfff");
     assert_true(contestants[0].timing.seconds == fast.seconds);
