@@ -127,12 +127,12 @@ static void show_statuses(struct cell *utilization, struct cell *speed,
     }
 }
 
-struct grid *side_by_side_table(struct arena *arena, const struct result *result)
+struct grid *side_by_side_table(struct arena *arena, const struct result *result, size_t best)
 {
     const struct allocator_result **ranked = rank_allocators(arena, result);
-    struct grid *grid = grid_of_traces(arena, ranked[0], 2 * result->allocator_count + 2);
+    struct grid *grid = grid_of_traces(arena, ranked[0], 2 * best + 2);
     bool work = counts_work(result);
-    for (size_t i = 0; i < result->allocator_count; i++) {
+    for (size_t i = 0; i < best; i++) {
         const struct row *rows = rows_of(arena, ranked[i]);
         const char *name = grid_text(grid, TONE_PLAIN, "%s", ranked[i]->name).text;
         struct cell *utilization = column_add(grid, name, COLUMN_UTILIZATION, rows);

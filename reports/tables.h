@@ -13,7 +13,7 @@ struct grid *ranking_table(struct arena *arena, const struct result *result, boo
 /* A row for each trace. */
 struct grid *allocator_table(struct arena *arena, const struct allocator_result *allocator,
                              bool detailed);
-struct grid *side_by_side_table(struct arena *arena, const struct result *result);
+struct grid *side_by_side_table(struct arena *arena, const struct result *result, size_t best);
 /* A row for each allocator, on one trace. */
 struct grid *trace_table(struct arena *arena, const struct allocator_result *const *allocators,
                          size_t count, size_t trace);

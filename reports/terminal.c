@@ -56,7 +56,7 @@ static void print_tables(FILE *out, const struct result *result, const struct ta
         for (size_t i = 0; i < count; i++)
             print_allocator(out, &arena, ranked[i], style);
     } else if (style->verbosity == 1 && count <= MOST_COMPARED) {
-        print_table(out, side_by_side_table(&arena, result), style);
+        print_table(out, side_by_side_table(&arena, result, count), style);
     }
     if (count == 1 && style->verbosity > 0)
         print_score(out, &arena, ranked[0], style->colour);
