@@ -23,11 +23,14 @@ static PRINTF_LIKE(4) void warn(struct builder *b, enum warning_kind kind, uint3
     free(text);
 }
 
-static void emit(struct builder *b, enum op_kind kind, uint32_t cell, uint32_t argument)
+static inline void emit(struct builder *b, enum op_kind kind, uint32_t cell, uint32_t argument)
 {
     struct op op = op_make(kind, cell, argument);
     spool_append(&b->ops, &op, sizeof op);
-    origins_add_line(b->trace->origins, (uint32_t)b->trace->counted_ops++, b->line);
+    if (b->line != b->next_line)
+        origins_start_run(b->trace->origins, (uint32_t)b->trace->counted_ops, b->line);
+    b->next_line = b->line + 1;
+    b->trace->counted_ops++;
 }
 
 /* The cache starts zeroed, which rightly says that entry 0 is {0, 0}. */
@@ -79,26 +82,23 @@ static bool was_allocated(struct builder *b, int64_t id)
 
 static bool find_held(struct builder *b, int64_t id, uint32_t *cell)
 {
-    const uint64_t *entry = map_find(&b->held, (uint64_t)id);
-    if (entry) {
-        *cell = (uint32_t)*entry - 1;
+    *cell = held_find(&b->held, (uint64_t)id);
+    if (*cell != NO_CELL)
         return true;
-    }
     return was_allocated(b, id) ? refuse_id(b, id, "is no longer held: it was freed on")
                                 : REFUSE(b, "id %" PRId64 " has not been allocated", id);
 }
 
 static bool create(struct builder *b, int64_t id, enum op_kind kind, uint64_t size, uint64_t detail)
 {
-    uint64_t *entry = map_add(&b->held, (uint64_t)id);
-    if (*entry)
+    if (held_find(&b->held, (uint64_t)id) != NO_CELL)
         return refuse_id(b, id, "is still live from");
-    if (b->held.count > TRACE_MAX_HELD)
+    if (b->cells.count - b->cells.spare_count == TRACE_MAX_HELD)
         return REFUSE(b, "the trace is beyond the limit of %d live blocks", TRACE_MAX_HELD);
     if (b->cells.spare_count == 0)
         b->sizes = array_grow(b->sizes, b->cells.count, sizeof *b->sizes);
     uint32_t cell = cell_take(&b->cells);
-    *entry = cell + 1;
+    held_add(&b->held, (uint64_t)id, cell);
     b->sizes[cell] = size;
     if (b->nulled.count)
         map_remove(&b->nulled, (uint64_t)id, NULL);
@@ -126,13 +126,13 @@ static bool add_malloc(struct builder *b, int64_t id, uint64_t size, uint64_t sl
 }
 
 /* False if the id is not held. */
-static bool release(struct builder *b, int64_t id, enum op_kind kind)
+static inline bool release(struct builder *b, int64_t id, enum op_kind kind)
 {
-    uint64_t entry;
-    if (!map_remove(&b->held, (uint64_t)id, &entry))
+    uint32_t cell = held_remove(&b->held, (uint64_t)id);
+    if (cell == NO_CELL)
         return false;
-    cell_return(&b->cells, (uint32_t)entry - 1);
-    emit(b, kind, (uint32_t)entry - 1, 0);
+    cell_return(&b->cells, cell);
+    emit(b, kind, cell, 0);
     return true;
 }
 
@@ -158,10 +158,9 @@ static bool add_realloc(struct builder *b, int64_t id, uint64_t size)
         map_add(&b->nulled, (uint64_t)id);
         return true;
     }
-    const uint64_t *entry = map_find(&b->held, (uint64_t)id);
-    if (!entry)
+    uint32_t cell = held_find(&b->held, (uint64_t)id);
+    if (cell == NO_CELL)
         return create(b, id, OP_REALLOC_NULL, size, 0);
-    uint32_t cell = (uint32_t)*entry - 1;
     emit(b, OP_REALLOC, cell, share(b, size, b->sizes[cell]));
     b->sizes[cell] = size;
     return true;
@@ -193,7 +192,7 @@ static bool add_store(struct builder *b, const struct request *request)
 }
 
 /* Course traces rely on the stock drivers keeping the size that they read last. */
-static bool settle_size(struct builder *b, const struct scanned *scanned)
+static inline bool settle_size(struct builder *b, const struct scanned *scanned)
 {
     if (!scanned->lacks_size) {
         b->last_size = scanned->request.size;
@@ -256,7 +255,7 @@ bool builder_add(struct builder *b, const struct scanned *batch, size_t count)
     uint64_t promised = b->header->numbers[HEADER_OPS];
     for (size_t i = 0, fetched = 0; i < count; i++) {
         for (; fetched < count && fetched < i + AHEAD; fetched++)
-            map_prefetch(&b->held, (uint64_t)batch[fetched].request.id);
+            held_prefetch(&b->held, (uint64_t)batch[fetched].request.id);
         b->line = batch[i].line;
         if (b->trace->counted_ops == TRACE_MAX_OPS)
             return REFUSE(b, "the trace is beyond the limit of %d ops", TRACE_MAX_OPS);
@@ -311,7 +310,7 @@ void builder_free(struct builder *b)
     spool_discard(&b->operands);
     cell_pool_release(&b->cells);
     free(b->sizes);
-    map_release(&b->held);
+    held_release(&b->held);
     map_release(&b->nulled);
     map_release(&b->seen);
     for (int kind = 0; kind < WARNING_KINDS; kind++)

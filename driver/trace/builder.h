@@ -3,7 +3,7 @@
 #define TRACE_BUILDER_H
 
 #include "driver/trace/cells.h"
-#include "driver/trace/map.h"
+#include "driver/trace/held.h"
 #include "driver/trace/scanner.h"
 #include "driver/trace/spool.h"
 #include "driver/trace/trace.h"
@@ -26,13 +26,13 @@ struct builder {
     struct error *error;
 
     /* Private. */
-    uint32_t line;
+    uint32_t line, next_line; /* of this op, and after the last one */
     struct spool ops, operands;
     uint32_t shared_index[SHARED_OPERANDS];
     struct operands shared[SHARED_OPERANDS];
     struct cell_pool cells;
-    uint64_t *sizes;   /* by cell */
-    struct map held;   /* id -> cell + 1 */
+    uint64_t *sizes; /* by cell */
+    struct held held;
     struct map nulled; /* the ids that a realloc to 0 left as NULL */
     /* The ids ever allocated, 64 to an entry. It is filled only when a free needs it. */
     struct map seen;

@@ -40,8 +40,11 @@ static inline size_t map_home(const struct map *map, uint64_t key)
     return random_mix(key ^ map->seed) & (map->capacity - 1);
 }
 
-/* Hides the cache miss of a call that will soon be made with this key. */
-static inline void map_prefetch(const struct map *map, uint64_t key)
+/*
+ * Hides the cache miss of a call that will soon be made with this key. Unless it is inlined early,
+ * gcc takes it for a function without effects and drops it.
+ */
+static inline __attribute__((always_inline)) void map_prefetch(const struct map *map, uint64_t key)
 {
     if (map->entries) {
         size_t home = map_home(map, key);

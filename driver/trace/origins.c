@@ -8,11 +8,9 @@
 
 enum { LONGEST_ID_BYTES = 10, MORE = 0x80 };
 
-void origins_add_line(struct trace_origins *origins, uint32_t counted_op, uint32_t line)
+void origins_start_run(struct trace_origins *origins, uint32_t counted_op, uint32_t line)
 {
-    const struct line_run *last = origins->runs ? &origins->runs[origins->run_count - 1] : NULL;
-    if (!last || line - last->line != counted_op - last->first)
-        APPEND(origins->runs, origins->run_count, (struct line_run){counted_op, line});
+    APPEND(origins->runs, origins->run_count, (struct line_run){counted_op, line});
 }
 
 void origins_add_id(struct trace_origins *origins, int64_t id)

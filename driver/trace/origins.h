@@ -25,7 +25,7 @@ struct trace_origins {
 };
 
 /* Each is called in the order of the file. */
-void origins_add_line(struct trace_origins *origins, uint32_t counted_op, uint32_t line);
+void origins_start_run(struct trace_origins *origins, uint32_t counted_op, uint32_t line);
 void origins_add_id(struct trace_origins *origins, int64_t id);
 
 /* Reads the ids back, until *offset reaches id_bytes. Start *offset and *id at 0. */

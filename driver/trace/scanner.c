@@ -35,7 +35,7 @@ static bool ends_fields(char c)
     return is_break(c) || c == '#';
 }
 
-static bool ends_word(char c)
+static inline bool ends_word(char c)
 {
     return is_blank(c) || ends_fields(c);
 }
