@@ -31,7 +31,7 @@ static const char *placement_advice(const struct symptoms *symptoms)
     if (symptoms->is_collector)
         return "Collect sooner. The holes are garbage, or space kept free to make collections "
                "rare.";
-    if (symptoms->needless_growth > 0) {
+    if (symptoms->passed_over_gaps) {
         if (!symptoms->has_reused)
             return "Reuse freed blocks. No freed byte was ever handed out again.";
         if (!symptoms->has_merged && !symptoms->has_split)
@@ -42,12 +42,16 @@ static const char *placement_advice(const struct symptoms *symptoms)
             return "Split large free blocks. A small request always took a whole one.";
     }
     if (symptoms->realloc_growth >= symptoms->avoidable / 2)
-        return "Grow blocks in place. realloc moved them and grew the heap: take the free block "
-               "that follows, or extend the heap if the block is the last.";
+        return "Grow blocks in place. realloc moved them and grew the heap. Take the free block "
+               "that follows, extend the heap if the block is the last, and keep new blocks from "
+               "settling right behind it.";
     if (symptoms->needless_growth >= symptoms->avoidable / 2)
-        return "Search further before growing the heap. It grew while a hole would have fitted: "
-               "look for free blocks that are lost, unmerged or in a list that is not searched.";
-    return "Use best fit. Small requests broke up the large holes that later ones needed.";
+        return "Search further before growing the heap. Unless the gaps hold your own tables, it "
+               "grew while a hole would have fitted: look for free blocks that are lost, unmerged "
+               "or in a list that is not searched.";
+    if (!symptoms->has_split)
+        return "Use the free block at the end of the heap. Grow the heap only by what it lacks.";
+    return "Use best fit. Taking the smallest hole that fits keeps the large ones whole.";
 }
 
 static const char *overhead_advice(const struct anatomy *anatomy, struct arena *arena)

@@ -10,6 +10,7 @@ struct symptoms {
     uint64_t fixed_overhead; /* the part of the overhead that belongs to no block */
     uint64_t avoidable;      /* the part of the holes that best fit would not leave */
     uint64_t needless_growth, realloc_growth;
+    bool passed_over_gaps; /* the heap grew while a gap was larger than the request */
     bool has_reused, has_split, has_merged, is_collector;
 };
 

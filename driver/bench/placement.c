@@ -88,6 +88,14 @@ static void count_payload(struct study *study, struct extent block, int change)
     }
 }
 
+/* Most growths are one step, and of those the ones that passed over the most are of interest. */
+static bool outranks(struct growth_event a, struct growth_event b)
+{
+    if (a.grew_by != b.grew_by)
+        return a.grew_by > b.grew_by;
+    return a.largest_gap != b.largest_gap ? a.largest_gap > b.largest_gap : a.op < b.op;
+}
+
 /* Call it before the op changes any block. */
 static void note_growth(struct study *study, size_t i, uint64_t heap, struct anatomy *anatomy)
 {
@@ -108,8 +116,7 @@ static void note_growth(struct study *study, size_t i, uint64_t heap, struct ana
         APPEND(study->suspects, study->suspect_count, event);
 
     for (size_t rank = 0; rank < MOST_GROWTHS; rank++) {
-        if (event.grew_by > study->largest[rank].grew_by ||
-            (event.grew_by == study->largest[rank].grew_by && event.op < study->largest[rank].op)) {
+        if (outranks(event, study->largest[rank])) {
             struct growth_event displaced = study->largest[rank];
             study->largest[rank] = event;
             event = displaced;
@@ -253,6 +260,7 @@ static void advise(struct study *study, struct arena *arena, struct anatomy *ana
     symptoms->has_reused = study->map.has_reused;
     symptoms->has_split = study->map.has_split;
     symptoms->has_merged = study->map.has_merged;
+    symptoms->passed_over_gaps = study->suspect_count > 0;
     symptoms->is_collector = study->placement->is_collector;
     uint64_t used = excess(study->highest, study->lowest);
     uint64_t needed = best_fit_heap(study->trace, &study->footprints);
