@@ -13,7 +13,7 @@ variant_flag = $(if $(filter STEP_%,$(1)),$(1:STEP_%=-DGROWTH_STEP=%), \
 
 $(BUILD)/variants/%.so:
 	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -shared -Wl,-Bsymbolic $(LDFLAGS) -o $@ \
+	$(COMPILE_FOR_WORKER) -fPIC -shared -Wl,-Bsymbolic $(LDFLAGS) -o $@ \
 		$(foreach word,$(wordlist 2,9,$(call variant_words,$*)),$(call variant_flag,$(word))) \
 		allocators/$(firstword $(call variant_words,$*)).c
 

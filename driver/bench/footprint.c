@@ -31,10 +31,10 @@ void footprint_observe(struct footprints *footprints, struct extent block, uint6
 uint64_t footprint_slack(const struct footprints *footprints, uint64_t size)
 {
     const struct closest *seen = &footprints->slacks[size_class(size)];
-    if (seen->sightings >= ENOUGH_SIGHTINGS)
-        return seen->distance;
-    return padded_size(footprints, size + footprints->header.distance) -
-           padded_size(footprints, size);
+    uint64_t for_header =
+        padded_size(footprints, size + footprints->header.distance) - padded_size(footprints, size);
+    return seen->sightings >= ENOUGH_SIGHTINGS && seen->distance > for_header ? seen->distance
+                                                                              : for_header;
 }
 
 uint64_t footprint(const struct footprints *footprints, uint64_t size)

@@ -118,7 +118,7 @@ static void expect_remedy(const char *weak, const char *advice, const char *mend
     double after = study_allocator(mended), before = study_allocator(weak);
     expect_advice(advice);
     assert_true(after - before > within);
-    assert_float_equal(anatomy.advice[0].gain, after - before, within);
+    assert_true(fabs(anatomy.advice[0].gain - (after - before)) < within);
 }
 
 static void a_bitset_finds_the_same_neighbours_as_a_scan(void **state)
