@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# System allocators, and the proof that the named one is being called.
+load common
+load verdict
+
+@test "each peer gets a throughput and a utilization by resident memory" {
+    for peer in libc mimalloc jemalloc tcmalloc; do
+        judge "$peer" "$ROOT/traces/synthetic/random.rep"
+        verdict ok null
+        holds '.resident and .utilization > 0.2 and .utilization <= 1 and .ops_per_sec > 0'
+    done
+}
+
+@test "libc is its own baseline" {
+    judge libc "$DATA/faulty/exercise.rep"
+    holds '.ops_per_sec == .libc_ops_per_sec'
+}
+
+@test "a malloc library is the one called, whatever its path holds" {
+    cat >off.c <<'C'
+#include <stddef.h>
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), __libc_free(void *);
+void *malloc(size_t size) { return (char *)__libc_malloc(size + 16) + (size == 777); }
+void free(void *payload) { __libc_free(payload); }
+C
+    mkdir "a b"
+    cc -shared -fPIC -o "a b/off.so" off.c
+    printf 'a 0 776\na 1 777\n' >two.rep
+    judge "a b/off.so" two.rep
+    verdict invalid 2 "not 16-byte aligned"
+}
+
+@test "a library without malloc is an error, and never glibc under another name" {
+    echo 'void *malloc(unsigned long); void *my_malloc(int size) { return malloc(size); }' >other.c
+    cc -shared -fPIC -o other.so other.c
+    run -2 mdriver -m ./other.so -f "$DATA/faulty/exercise.rep"
+    contains "$output" "does not replace malloc"
+}
