@@ -3,6 +3,8 @@
  *
  *   gc/object.h   a block with references
  *   gc/mark.h     marking what the roots lead to
+ *   gc/map.h      where the marked blocks are
+ *   gc/holes.h    the free lists
  *   gc/space.h    sweeping, and allocating from what was swept
  *   gc/check.h    the invariants
  *
@@ -17,9 +19,9 @@
 #include "gc/space.h"
 #include "mm.h"
 
-/* How much may be allocated between two collections, as a percentage of what the first traced. */
+/* How much may be allocated between two collections, as a percentage of the live data. */
 #ifndef GC_GROWTH
-#define GC_GROWTH 100
+#define GC_GROWTH 125
 #endif
 
 enum { LEAST_ALLOWANCE = 4096 };
@@ -27,14 +29,21 @@ enum { LEAST_ALLOWANCE = 4096 };
 static struct {
     slot_t *roots;
     size_t root_count;
-    uint64_t threshold; /* the heap does not grow to put more bytes in use, but for a collection */
+    uint64_t threshold; /* with more bytes in use than this, a collection is due */
     uint64_t collections, bytes_reclaimed;
 } collector;
 
+/*
+ * How much may be allocated before the next collection is due. Marking takes time by the block and
+ * the slot, not by the byte, so a heap of large blocks can afford to be kept tighter.
+ */
 static uint64_t allowance(struct tally live)
 {
-    uint64_t traced = live.bytes + collector.root_count * sizeof(slot_t);
-    uint64_t bytes = traced * GC_GROWTH / 100;
+    enum { BYTES_FOR_A_BLOCK = 128, SHARE_OF_DATA = 8 };
+    uint64_t work = (uint64_t)live.blocks * BYTES_FOR_A_BLOCK + live.slots * sizeof(slot_t) +
+                    live.bytes / SHARE_OF_DATA;
+    uint64_t base = (work < live.bytes ? work : live.bytes) + collector.root_count * sizeof(slot_t);
+    uint64_t bytes = base * GC_GROWTH / 100;
     return bytes > LEAST_ALLOWANCE ? bytes : LEAST_ALLOWANCE;
 }
 
@@ -47,7 +56,8 @@ static bool collection_is_due(size_t request)
 static void collect(slot_t pinned)
 {
     finish_sweep();
-    struct tally live = {0};
+    struct tally live = {.map = space_map()};
+    map_clear(live.map);
     if (pinned)
         live = mark_from(&pinned, 1, live);
     if (collector.root_count)
@@ -55,9 +65,7 @@ static void collect(slot_t pinned)
     collector.collections++;
     collector.bytes_reclaimed += space.taken - live.bytes;
     collector.threshold = live.bytes + allowance(live);
-    space.taken = live.bytes;
-    space.unswept = space.heap.first;
-    holes_reset();
+    begin_sweep(live.bytes);
 }
 
 /* Opens a run of `size` bytes or more. */
@@ -72,27 +80,30 @@ static bool make_room(size_t size)
 static __attribute__((noinline)) void *allocate_slowly(size_t size, size_t slots)
 {
     size_t needed = block_size_for(size, 0);
-    if (!needed || slots > size / sizeof(slot_t) || (needed > run_size() && !make_room(needed)))
+    if (!needed || slots > size / sizeof(slot_t))
         return NULL;
-    return memset(take_from_run(needed, slots), 0, slots * sizeof(slot_t));
+    struct block *block = take_quickly(needed);
+    if (!block && !make_room(needed))
+        return NULL;
+    void *payload = object_set(block ? block : take_from_run(needed), needed, slots);
+    return slots > FEW_SLOTS ? memset(payload, 0, slots * sizeof(slot_t))
+                             : clear_few_slots(payload, needed);
 }
 
 void *gc_malloc(size_t size, size_t slots)
 {
     size_t needed = block_size_for(size, 0);
-    if (!needed || needed > run_size() || slots > size / sizeof(slot_t) || slots > 3)
-        return allocate_slowly(size, slots);
-    slot_t *payload = take_from_run(needed, slots);
-    payload[0] = NULL;
-    if (needed > 16)
-        payload[1] = payload[2] = NULL;
-    return payload;
+    bool usual = needed && slots <= FEW_SLOTS && slots <= size / sizeof(slot_t);
+    struct block *block = usual ? take_quickly(needed) : NULL;
+    return block ? clear_few_slots(object_set(block, needed, slots), needed)
+                 : allocate_slowly(size, slots);
 }
 
 void *mm_malloc(size_t size)
 {
     size_t needed = block_size_for(size, 0);
-    return needed && needed <= run_size() ? take_from_run(needed, 0) : allocate_slowly(size, 0);
+    struct block *block = needed ? take_quickly(needed) : NULL;
+    return block ? object_set(block, needed, 0) : allocate_slowly(size, 0);
 }
 
 void gc(void)
@@ -103,14 +114,9 @@ void gc(void)
 
 int mm_init(void)
 {
-    memset(&space, 0, sizeof space);
     memset(&collector, 0, sizeof collector);
-    holes_reset();
-    if (!heap_start(&space.heap))
-        return -1;
-    space.cursor = space.limit = space.unswept = space.heap.end;
     collector.threshold = LEAST_ALLOWANCE;
-    return 0;
+    return space_start() ? 0 : -1;
 }
 
 void gc_set_roots(void **roots, size_t count)
@@ -162,7 +168,7 @@ static void *resize(struct block *block, size_t size, size_t slots, bool must)
 
     struct block *next = block_next(block);
     size_t more = size - block_size(block);
-    if (block_at(next, free_size(*block_header(next))) == space.heap.end) {
+    if (block_at(next, free_size(*block_header(next))) == space.end) {
         if (!must && collection_is_due(more))
             return NULL;
         if (extend_last_hole(more))
@@ -170,7 +176,7 @@ static void *resize(struct block *block, size_t size, size_t slots, bool must)
     }
     if (!find_run(size) && !((must || !collection_is_due(size)) && extend_for_run(size)))
         return NULL;
-    payload = take_from_run(size, slots);
+    payload = object_set(take_from_run(size), size, slots);
     memcpy(payload, block_payload(block), block_size(block) - BOTH_TAGS);
     mm_free(block_payload(block));
     return payload;
@@ -221,7 +227,7 @@ void *mm_memalign(size_t alignment, size_t size)
         space.cursor = block_at(space.cursor, gap);
         space.taken -= gap;
     }
-    return take_from_run(needed, 0);
+    return object_set(take_from_run(needed), needed, 0);
 }
 
 uint64_t gc_collections(void)
@@ -234,7 +240,7 @@ void gc_get_stats(struct gc_stats *stats)
     *stats = (struct gc_stats){.collections = collector.collections,
                                .bytes_reclaimed = collector.bytes_reclaimed,
                                .bytes_in_use = space.taken - run_size()};
-    for (struct block *block = skip_run(space.heap.first); block != space.heap.end;
+    for (struct block *block = skip_run(space.heap.first); block != space.end;
          block = skip_run(block_next(block)))
         stats->blocks_in_use += is_in_use(block);
 }

@@ -15,7 +15,7 @@ gc-demo: $(BUILD)/examples/gc_phases ## run a small program on the garbage colle
 
 $(BUILD)/peers/%.so: peers/%.c
 	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -fno-semantic-interposition -shared -Wl,-Bsymbolic $(LDFLAGS) -o $@ $<
+	$(COMPILE_FOR_WORKER) -fPIC -fno-semantic-interposition -shared -Wl,-Bsymbolic $(LDFLAGS) -o $@ $<
 
 check-cli: $(BUILD)/examples/gc_phases
 $(BUILD)/tests/test_gc $(BUILD)/tests/test_gc_model: $(call objects,allocators/gc.c)

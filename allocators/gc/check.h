@@ -18,7 +18,7 @@ static inline bool is_in_use(struct block *block)
 static inline bool tags_are_sound(struct block *block)
 {
     uintptr_t offset = (uintptr_t)block - (uintptr_t)space.heap.first;
-    if (offset >= heap_span(&space.heap) || offset % BLOCK_ALIGNMENT != 0)
+    if (offset >= distance(space.heap.first, space.end) || offset % BLOCK_ALIGNMENT != 0)
         return false;
     tag_t flags = *block_header(block) & TAG_FLAGS;
     if (flags == TAG_FREE)
@@ -26,7 +26,7 @@ static inline bool tags_are_sound(struct block *block)
     size_t size = block_size(block);
     bool may_be_marked = block >= space.unswept;
     return (flags == TAG_ALLOCATED || (may_be_marked && flags == (TAG_ALLOCATED | TAG_MARKED))) &&
-           size > 0 && size <= distance(block, space.heap.end) &&
+           size > 0 && size <= distance(block, space.end) &&
            *tag_before(block_next(block)) & TAG_ALLOCATED &&
            object_slots(block) <= (size - BOTH_TAGS) / sizeof(slot_t);
 }
@@ -42,35 +42,46 @@ static inline bool references_are_sound(slot_t *slots, size_t count)
     return true;
 }
 
+/* The map is a block, and has a bit for each of the `marked` blocks and no other. */
+static inline bool map_is_sound(size_t marked)
+{
+    struct map map = space_map();
+    size_t size = distance(space.end, space.heap.end), bits = 0;
+    for (size_t word = 0; space.unswept != space.end && word < map.words; word++)
+        bits += (size_t)__builtin_popcountll(map.bits[word]);
+    return bits == marked && *block_header(space.end) == (size | TAG_ALLOCATED) &&
+           *tag_before(space.heap.end) == TAG_ALLOCATED;
+}
+
 static inline bool space_is_sound(void)
 {
-    if (!space.heap.first || !heap_fences_hold(&space.heap))
+    if (!space.end || !heap_fences_hold(&space.heap))
         return false;
-    struct census holes = {0};
-    size_t taken = 0;
-    bool after_free = false, met_unswept = space.unswept == space.heap.end;
-    for (struct block *block = space.heap.first; block != space.heap.end;) {
-        bool is_run = block == space.cursor && run_size() > 0;
+    struct census swept_free = {0};
+    size_t taken = 0, marked = 0;
+    bool after_free = false, met_unswept = space.unswept == space.end;
+    for (struct block *block = space.heap.first; block != space.end;) {
+        bool is_run = block == space.cursor && run_size() > 0, swept = block < space.unswept;
         if (!is_run && !tags_are_sound(block))
             return false;
         size_t size = is_run ? run_size() : block_size(block);
-        bool swept_free = block < space.unswept && (is_run || block_is_free(block));
-        if (swept_free && after_free)
+        bool is_free = is_run || !is_in_use(block);
+        if (is_free && swept && after_free)
             return false;
-        if (is_run) {
+        if (!is_free && !(references_are_sound(block_payload(block), object_slots(block)) &&
+                          (swept || map_has(space_map(), block))))
+            return false;
+        if (is_run || !is_free)
             taken += size;
-        } else if (is_in_use(block)) {
-            if (!references_are_sound(block_payload(block), object_slots(block)))
-                return false;
-            taken += size;
-        } else if (swept_free && size >= MIN_LINKED_BLOCK) {
-            census_add(&holes, block);
-        }
-        after_free = swept_free;
+        else if (swept)
+            census_add(&swept_free, block);
+        marked += !is_free && !swept;
         met_unswept |= block == space.unswept;
+        after_free = is_free;
         block = block_at(block, size);
     }
-    return met_unswept && taken == space.taken && holes_check(&space.heap, holes);
+    return met_unswept && taken == space.taken && map_is_sound(marked) &&
+           holes_check(&space.heap, swept_free);
 }
 
 #endif

@@ -1,61 +1,117 @@
-/* Free blocks that the sweep has passed, in a list for each class of sizes. */
+/*
+ * Free blocks that the sweep has passed, in a list for each class of sizes. Links are 32-bit
+ * offsets from the heap's start, so the hole that the smallest block leaves can be listed too.
+ *
+ *   | header | next | prev | unused ... | footer |
+ */
 #ifndef GC_HOLES_H
 #define GC_HOLES_H
 
-#include "core/free_list.h"
+#include "core/bins.h"
 
-enum { HOLE_CLASSES = 64, EXACT_HOLE_BITS = 9, HOLE_PROBES = 8 };
+struct __attribute__((may_alias)) hole {
+    tag_t header;
+    uint32_t next; /* 0 ends a list */
+    uint32_t prev; /* stale in the first of a list, so that taking that one touches no other */
+};
 
-static struct link hole_lists[HOLE_CLASSES];
-static uint64_t hole_classes; /* a list whose bit is clear is empty, whatever its head says */
+static struct {
+    char *base; /* just before the first block, so that no hole is at offset 0 */
+    uint32_t first[CLASS_COUNT];
+} holes;
 
-static inline size_t hole_class(size_t size)
+static inline struct hole *hole_at(uint32_t offset)
 {
-    return size < 1 << EXACT_HOLE_BITS
-               ? size / BLOCK_ALIGNMENT
-               : 32 + (size_t)(63 - __builtin_clzll(size)) - EXACT_HOLE_BITS;
+    return (struct hole *)(holes.base + offset);
 }
 
-static inline void holes_reset(void)
+static inline uint32_t hole_offset(struct block *block)
 {
-    hole_classes = 0;
+    return (uint32_t)((char *)block - holes.base);
 }
 
+static inline void holes_reset(const struct heap *heap)
+{
+    holes.base = (char *)tag_before(heap->first);
+    memset(holes.first, 0, sizeof holes.first);
+    memset(occupied, 0, sizeof occupied);
+}
+
+/* Makes a listed free block of these bytes. */
 static inline void holes_add(struct block *block, size_t size)
 {
+    size_t bin = class_of(size);
+    uint32_t offset = hole_offset(block), next = holes.first[bin];
     block_set(block, size, TAG_FREE);
-    if (size < MIN_LINKED_BLOCK)
-        return;
-    size_t bin = hole_class(size);
-    if (!(hole_classes >> bin & 1))
-        list_reset(&hole_lists[bin]);
-    hole_classes |= UINT64_C(1) << bin;
-    list_insert(&hole_lists[bin], block);
+    hole_at(offset)->next = next;
+    hole_at(next ? next : offset)->prev = offset;
+    holes.first[bin] = offset;
+    occupied[bin / WORD_BITS] |= class_bit(bin);
+}
+
+static inline struct block *holes_take_first(size_t bin)
+{
+    struct hole *hole = hole_at(holes.first[bin]);
+    holes.first[bin] = hole->next;
+    occupied[bin / WORD_BITS] ^= (uint64_t)(hole->next == 0) << bin % WORD_BITS;
+    return (struct block *)hole;
 }
 
 static inline void holes_remove(struct block *block)
 {
-    if (block_size(block) >= MIN_LINKED_BLOCK && list_is_empty(list_remove(block)))
-        hole_classes &= ~(UINT64_C(1) << hole_class(block_size(block)));
-}
-
-static inline struct block *holes_find(size_t size)
-{
-    for (uint64_t bins = hole_classes & UINT64_MAX << hole_class(size); bins; bins &= bins - 1) {
-        struct link *head = &hole_lists[__builtin_ctzll(bins)], *link = head->next;
-        for (int probes = HOLE_PROBES; probes > 0 && link != head; probes--, link = link->next)
-            if (block_size(payload_block(link)) >= size)
-                return payload_block(link);
+    size_t bin = class_of(block_size(block));
+    struct hole *hole = (struct hole *)block;
+    if (holes.first[bin] == hole_offset(block)) {
+        holes_take_first(bin);
+        return;
     }
-    return NULL;
+    hole_at(hole->prev)->next = hole->next;
+    if (hole->next)
+        hole_at(hole->next)->prev = hole->prev;
 }
 
+/* Takes a hole of just this size out of its list, if one is at hand. */
+static inline struct block *holes_take_exact(size_t size)
+{
+    size_t bin = size / BLOCK_ALIGNMENT;
+    return bin < EXACT_CLASSES && holes.first[bin] ? holes_take_first(bin) : NULL;
+}
+
+/* Takes a hole from the lowest class that has one of `size` bytes or more near its front. */
+static inline struct block *holes_take(size_t size)
+{
+    size_t bin = class_of(size);
+    if (bin >= EXACT_CLASSES) {
+        uint32_t offset = holes.first[bin++];
+        for (int probes = PROBES; offset && probes > 0; probes--, offset = hole_at(offset)->next) {
+            struct block *block = (struct block *)hole_at(offset);
+            if (block_size(block) >= size) {
+                holes_remove(block);
+                return block;
+            }
+        }
+    }
+    bin = first_occupied(bin);
+    return bin < CLASS_COUNT ? holes_take_first(bin) : NULL;
+}
+
+/* Do the lists hold exactly these blocks? */
 static inline bool holes_check(const struct heap *heap, struct census expected)
 {
     struct census listed = {0};
-    for (size_t bin = 0; bin < HOLE_CLASSES; bin++)
-        if (hole_classes >> bin & 1 && !list_check(&hole_lists[bin], heap, &listed))
+    for (size_t bin = 0; bin < CLASS_COUNT; bin++) {
+        if ((holes.first[bin] != 0) != (first_occupied(bin) == bin))
             return false;
+        for (uint32_t offset = holes.first[bin], prev = 0; offset;
+             prev = offset, offset = hole_at(offset)->next) {
+            struct block *block = (struct block *)hole_at(offset);
+            if (listed.count == expected.count || !heap_holds(heap, block, BLOCK_ALIGNMENT) ||
+                !block_is_free(block) || class_of(block_size(block)) != bin ||
+                (prev && hole_at(offset)->prev != prev))
+                return false;
+            census_add(&listed, block);
+        }
+    }
     return census_equal(listed, expected);
 }
 

@@ -2,12 +2,14 @@
 #ifndef GC_MARK_H
 #define GC_MARK_H
 
+#include "map.h"
 #include "object.h"
 
 enum { MARK_STACK_DEPTH = 1024 };
 
 /* What marking has reached so far. */
 struct tally {
+    struct map map;
     size_t bytes, blocks, slots;
 };
 
@@ -24,6 +26,7 @@ static inline size_t mark_block(void *payload, struct tally *tally)
     tally->blocks++;
     tally->slots += slots;
     *block_header(block) |= TAG_MARKED;
+    map_set(tally->map, block);
     return slots;
 }
 

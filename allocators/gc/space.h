@@ -1,40 +1,44 @@
 /*
  * Where blocks come from. Marking leaves the whole heap unswept, and allocation sweeps just as much
- * as it needs. Each stretch of free and unmarked blocks becomes the *run*, which is handed out from
- * the front, or, if it is too small for the request at hand, a *hole* in a free list.
+ * as it needs. Each stretch between two survivors becomes one free block, a *hole*. A request is
+ * cut from the front of the *run*, which is a hole that was taken out of its list for that purpose.
  *
- *   | in use | hole | in use |  the run  | in use | marked | garbage | free | marked |
- *   ^ heap.first             ^ cursor    ^ limit  ^ unswept                          ^ heap.end
+ *   | in use | hole | in use |  the run  | in use | garbage | marked | free | garbage | map |
+ *   ^ heap.first             ^ cursor    ^ limit  ^ unswept                           ^ end
  *
  * The run has no tags. Before `unswept` no block is marked, and no two free stretches touch. From
- * there on a block is in use only if it is marked, and no free block is listed.
+ * there on a block is in use only if it is marked, and no free block is listed. The last block is
+ * the collector's own: see map.h.
  */
 #ifndef GC_SPACE_H
 #define GC_SPACE_H
 
 #include "core/heap.h"
 #include "holes.h"
+#include "map.h"
 #include "object.h"
 
 enum {
-    SWEEP_STEP = 8192, /* a run of this size is still in the cache when it is handed out */
-    EXTEND_STEP = 4096,
+    SWEEP_BATCH = 128,  /* holes; they are still in the cache when they are handed out */
+    LONG_RUN = 256,     /* shorter holes are left for requests that fit them exactly */
+    EXTEND_STEP = 4096, /* the shortest run that the heap grows for */
 };
 
 static struct {
-    struct block *cursor, *limit, *unswept;
+    struct block *cursor, *limit, *unswept, *end;
     size_t taken; /* the bytes of the blocks in use, and of the run */
     struct heap heap;
 } space;
 
-static inline size_t distance(struct block *from, struct block *to)
-{
-    return (size_t)((char *)to - (char *)from);
-}
-
 static inline size_t run_size(void)
 {
     return distance(space.cursor, space.limit);
+}
+
+static inline struct map space_map(void)
+{
+    return (struct map){space.heap.first, block_payload(space.end),
+                        map_words(distance(space.heap.first, space.end))};
 }
 
 /* The size of the block with this header or footer if it is free, and otherwise 0. */
@@ -43,92 +47,99 @@ static inline size_t free_size(tag_t tag)
     return tag & TAG_ALLOCATED ? 0 : tag_size(tag);
 }
 
-static inline void open_run(struct block *start, size_t size)
+static inline void open_run(struct block *hole)
 {
-    space.cursor = start;
-    space.limit = block_at(start, size);
-    space.taken += size;
+    space.cursor = hole;
+    space.limit = block_next(hole);
+    space.taken += run_size();
 }
 
 static inline void close_run(void)
 {
-    size_t rest = run_size();
-    if (!rest)
-        return;
-    if (space.limit == space.unswept && space.unswept != space.heap.end) {
-        block_set(space.cursor, rest, TAG_FREE); /* garbage may follow: the sweep joins the two */
-        space.unswept = space.cursor;
-    } else {
-        holes_add(space.cursor, rest);
-    }
-    space.taken -= rest;
+    if (run_size() > 0)
+        holes_add(space.cursor, run_size());
+    space.taken -= run_size();
     space.limit = space.cursor;
 }
 
-/* Makes a block of the run's first bytes, and returns its payload. */
-static inline void *take_from_run(size_t size, size_t slots)
+static inline struct block *take_from_run(size_t size)
 {
     struct block *block = space.cursor;
     space.cursor = block_at(block, size);
-    object_set(block, size, slots);
-    return block_payload(block);
-}
-
-/* Clears marks up to the first block without one, which may be the fence. */
-static inline struct block *pass_survivors(struct block *block)
-{
-    for (tag_t tag; (tag = *block_header(block)) & TAG_MARKED;) {
-        *block_header(block) = tag & ~TAG_MARKED;
-        block = block_at(block, tag_size(tag));
-    }
     return block;
 }
 
-/* Goes up to the first marked block, or the first at or past `stop`. */
-static inline struct block *pass_garbage(struct block *block, struct block *stop)
+/* A place for a block of `size` bytes, if that takes no search. Its tags are not yet written. */
+static inline struct block *take_quickly(size_t size)
 {
-    while (block < stop && !object_is_marked(block))
-        block = block_next(block);
-    return block;
+    if (__builtin_expect(size <= run_size(), true))
+        return take_from_run(size);
+    struct block *hole = holes_take_exact(size);
+    if (hole)
+        space.taken += size;
+    return hole;
 }
 
-/* Sweeps until it can open a run of `size` bytes or more. The old run is closed. */
-static inline bool sweep_for(size_t size)
+/*
+ * Goes from survivor to survivor, clearing marks, until it has a batch of holes. Whether a gap lies
+ * between two of them is hard to predict, so the first loop only counts on it and does not branch.
+ */
+static inline void sweep_batch(void)
 {
-    struct block *block = space.unswept, *end = space.heap.end;
-    size_t enough = size > SWEEP_STEP ? size : SWEEP_STEP;
-    while ((block = pass_survivors(block)) != end) {
-        struct block *start = block;
-        block = pass_garbage(start, enough < distance(start, end) ? block_at(start, enough) : end);
-        if (distance(start, block) >= size) {
-            space.unswept = block;
-            open_run(start, distance(start, block));
-            return true;
+    struct gap {
+        struct block *start, *end;
+    } gaps[SWEEP_BATCH + MAP_WORD_BITS];
+    size_t count = 0;
+    struct map map = space_map();
+    struct block *swept = space.unswept;
+    size_t word = map_word(map, swept);
+    for (; word < map.words && count < SWEEP_BATCH; word++) {
+        uint64_t bits = map.bits[word];
+        for (map.bits[word] = 0; bits; bits &= bits - 1) {
+            struct block *survivor = map_block(map, word, bits);
+            gaps[count] = (struct gap){swept, survivor};
+            count += survivor != swept;
+            swept = block_next(survivor);
+            *block_header(survivor) &= ~TAG_MARKED;
         }
-        holes_add(start, distance(start, block));
     }
-    space.unswept = end;
-    return false;
+    if (word == map.words && swept != space.end) {
+        gaps[count++] = (struct gap){swept, space.end};
+        swept = space.end;
+    }
+    space.unswept = swept;
+    while (count-- > 0)
+        holes_add(gaps[count].start, distance(gaps[count].start, gaps[count].end));
+}
+
+/* Takes over from marking, which found `live` bytes. The last sweep was finished. */
+static inline void begin_sweep(size_t live)
+{
+    space.taken = live;
+    space.unswept = space.heap.first;
+    holes_reset(&space.heap);
 }
 
 /* Leaves a plain boundary-tag heap: no run, no marks, and no garbage that marking found. */
 static inline void finish_sweep(void)
 {
     close_run();
-    if (space.unswept != space.heap.end)
-        sweep_for(SIZE_MAX);
+    while (space.unswept != space.end)
+        sweep_batch();
 }
 
 /* Opens a run of `size` bytes or more within the heap. If it cannot, the sweep is finished. */
 static inline bool find_run(size_t size)
 {
     close_run();
-    struct block *hole = holes_find(size);
+    struct block *hole;
+    while (!(hole = holes_take(size > LONG_RUN ? size : LONG_RUN)) && space.unswept != space.end)
+        sweep_batch();
     if (!hole)
-        return sweep_for(size);
-    holes_remove(hole);
-    open_run(hole, block_size(hole));
-    return true;
+        hole = holes_take(size);
+    if (hole)
+        open_run(hole);
+    return hole != NULL;
 }
 
 /* Frees a stretch, merged with the holes beside it. The sweep is finished. */
@@ -145,18 +156,43 @@ static inline void release(struct block *start, size_t size)
     holes_add(start, before + size + after);
 }
 
-/* Makes the heap end in a hole of `size` bytes or more. The sweep is finished. */
+/* Moves the map up by `bytes`, and makes it large enough. The sweep is finished. */
+static inline bool move_end(size_t bytes)
+{
+    uint64_t span = (uint64_t)distance(space.heap.first, space.end) + bytes;
+    uint64_t total = span <= MAX_BLOCK ? span + map_block_size((size_t)span) : UINT64_MAX;
+    if (total > MAX_BLOCK)
+        return false;
+    if (total > heap_span(&space.heap))
+        heap_extend(&space.heap, (size_t)total - heap_span(&space.heap));
+    bool moved = total <= heap_span(&space.heap);
+    if (moved)
+        space.unswept = space.end = block_at(space.end, bytes);
+    object_set(space.end, distance(space.end, space.heap.end), 0);
+    return moved;
+}
+
+static inline bool space_start(void)
+{
+    memset(&space, 0, sizeof space);
+    if (!heap_start(&space.heap) || !heap_extend(&space.heap, map_block_size(0)))
+        return false;
+    space.cursor = space.limit = space.end = space.heap.first;
+    holes_reset(&space.heap);
+    return move_end(0);
+}
+
+/* Makes the last block before the map a hole of `size` bytes or more. The sweep is finished. */
 static inline bool extend_last_hole(size_t size)
 {
-    struct block *old_end = space.heap.end;
+    struct block *old_end = space.end;
     size_t tail = free_size(*tag_before(old_end));
     if (tail >= size)
         return true;
-    size_t added = heap_extend(&space.heap, size - tail);
-    space.unswept = space.heap.end;
-    if (added)
-        release(old_end, added);
-    return tail + added >= size;
+    if (!move_end(size - tail))
+        return false;
+    release(old_end, size - tail);
+    return true;
 }
 
 /* Opens a run of `size` bytes or more at the heap's end. The sweep is finished. */
@@ -164,9 +200,9 @@ static inline bool extend_for_run(size_t size)
 {
     if (!(size < EXTEND_STEP && extend_last_hole(EXTEND_STEP)) && !extend_last_hole(size))
         return false;
-    struct block *hole = block_previous(space.heap.end);
+    struct block *hole = block_previous(space.end);
     holes_remove(hole);
-    open_run(hole, block_size(hole));
+    open_run(hole);
     return true;
 }
 

@@ -62,17 +62,29 @@ TEST(an_empty_heap_is_one_free_block)
     memset(roots, 0, sizeof roots);
     assert_int_equal(survivors(), 0);
     assert_true(block_is_free(first));
-    assert_ptr_equal(block_payload(block_next(first)), memlib_break());
+    struct block *map = block_next(first);
+    assert_ptr_equal(block_payload(block_next(map)), memlib_break());
+    assert_in_range(block_size(map), 1, block_size(first) / 128 + 32);
+}
+
+/* Leaves a heap that is marked and only partly swept, and returns a block in the unswept part. */
+static struct block *survivor_awaiting_sweep(void)
+{
+    for (size_t i = 0; i < 2000; i++) {
+        prepend(&roots[0], 1, 0);
+        prepend(&roots[1], 31, 0);
+    }
+    roots[1] = NULL;
+    for (uint64_t before = gc_collections(); gc_collections() == before;)
+        mm_malloc(200);
+    return payload_block(roots[0]);
 }
 
 TEST(marks_are_the_second_bit_of_a_header_until_the_sweep)
 {
-    roots[0] = mm_malloc(8);
-    mm_malloc(1000);
-    tag_t *header = block_header(payload_block(roots[1] = mm_malloc(8)));
-    while (gc_collections() == 0)
-        mm_malloc(100);
+    tag_t *header = block_header(survivor_awaiting_sweep());
     assert_int_equal(*header, 16 | 2 | 1);
+    assert_int_equal(stats().blocks_in_use, 2000 + 1);
     gc();
     assert_int_equal(*header, 16 | 1);
 }
@@ -158,7 +170,7 @@ TEST(garbage_does_not_grow_the_heap_far)
         prepend(&roots[0], 2, 0);
     for (size_t i = 0; i < 500000; i++)
         mm_malloc(i % 100);
-    assert_in_range(mem_heapsize(), MEBIBYTE, 2 * MEBIBYTE + MEBIBYTE / 16);
+    assert_in_range(mem_heapsize(), MEBIBYTE, MEBIBYTE * 230 / 100);
     assert_in_range(gc_collections(), 10, 200);
 }
 
@@ -170,13 +182,13 @@ TEST(collects_before_it_is_out_of_memory)
         node[0] = roots[0];
         roots[0] = node;
     }
-    assert_int_equal(count, MEBIBYTE / 16 - 1);
+    assert_in_range(count * 16, MEBIBYTE - MEBIBYTE / 128, MEBIBYTE);
     assert_int_equal(survivors(), count);
     void *dropped = roots[0];
     roots[0] = *(void **)dropped;
     assert_ptr_equal(mm_malloc(WORD), dropped);
     roots[0] = NULL;
-    assert_non_null(mm_malloc(MEBIBYTE - 32));
+    assert_non_null(mm_malloc(count * 16 - 8));
 }
 
 TEST(impossible_requests_fail)
@@ -213,8 +225,8 @@ TEST(realloc_stays_in_place_where_it_can)
 {
     void *block = roots[0] = mm_malloc(100);
     assert_ptr_equal(mm_realloc(block, MEBIBYTE), block); /* at the heap's end */
-    assert_in_range(mem_heapsize(), MEBIBYTE, MEBIBYTE + 64);
-    mm_malloc(MEBIBYTE / 2);
+    assert_in_range(mem_heapsize(), MEBIBYTE, MEBIBYTE + MEBIBYTE / 128 + 64);
+    roots[1] = mm_malloc(MEBIBYTE / 2);
     roots[1] = mm_malloc(MEBIBYTE / 4);
     assert_ptr_equal(mm_realloc(block, MEBIBYTE + MEBIBYTE / 2), block); /* over garbage */
     assert_ptr_equal(mm_realloc(block, 10), block);
@@ -234,14 +246,16 @@ TEST(the_checker_sees_damage)
 {
     void **kept = prepend(&roots[0], 2, 0), **hole = mm_malloc(40);
     void **holder = prepend(&roots[0], 2, 0);
+    tag_t *later_hole = mm_malloc(40);
+    roots[1] = mm_malloc(8);
     gc();
     struct block *block = payload_block(holder);
     for (int bit = 0; bit < 32; bit++) {
         expect_caught(block_header(block), 1U << bit);
         expect_caught(block_header(payload_block(hole)), 1U << bit);
         expect_caught(tag_before(block), 1U << bit);
-        expect_caught(&hole[0], 1U << bit);
-        expect_caught(&hole[1], 1U << bit);
+        expect_caught(hole, 1U << bit);
+        expect_caught(&later_hole[1], 1U << bit); /* its link back */
         expect_caught(tag_before(payload_block(kept)), 1U << bit);
         expect_caught(memlib_break() - sizeof(tag_t), 1U << bit);
     }
@@ -251,6 +265,17 @@ TEST(the_checker_sees_damage)
     expect_caught(&holder[1], 1U << 30);
     expect_caught(&holder[0], (tag_t)((uintptr_t)kept ^ (uintptr_t)hole));
     expect_caught(&roots[0], (tag_t)((uintptr_t)holder ^ (uintptr_t)hole));
+}
+
+TEST(the_checker_sees_damage_during_a_sweep)
+{
+    struct block *survivor = survivor_awaiting_sweep(), *map = survivor;
+    while (block_payload(block_next(map)) != memlib_break())
+        map = block_next(map);
+    expect_caught(block_header(survivor), TAG_MARKED);
+    expect_caught(block_header(block_next(survivor)), TAG_MARKED);
+    expect_caught(block_header(map), 16);
+    expect_caught(block_payload(map), 1);
 }
 
 #define ON_A_NEW_HEAP(test) cmocka_unit_test_setup(test, start_heap)
@@ -273,6 +298,7 @@ int main(void)
         ON_A_NEW_HEAP(calloc_clears_what_garbage_left),
         ON_A_NEW_HEAP(realloc_stays_in_place_where_it_can),
         ON_A_NEW_HEAP(the_checker_sees_damage),
+        ON_A_NEW_HEAP(the_checker_sees_damage_during_a_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
