@@ -45,9 +45,9 @@ static inline void index_insert(struct block *block)
 
 static inline void index_remove(struct block *block)
 {
-    struct link *prev = list_remove(block);
     if (FIT == FIT_NEXT && rover == block_payload(block))
-        rover = prev;
+        rover = rover->prev;
+    list_remove(block);
 }
 
 /* Free blocks leave the list before they merge, so there is nothing left to do. */

@@ -119,7 +119,7 @@ static void print_advice(struct page *page, const struct anatomy *anatomy, doubl
 {
     print_heading(page, "What would gain the most");
     if (anatomy->advice_count == 0)
-        fputs("  No single change would add a point of utilization.\n", page->out);
+        fputs("  No change was found that would add a point of utilization.\n", page->out);
     for (size_t i = 0; i < anatomy->advice_count; i++) {
         const struct advice *advice = &anatomy->advice[i];
         print_prose(page, arena_format(&page->arena, "  %zu. ", i + 1),

@@ -71,7 +71,7 @@ static inline void join(struct record *prev, struct record *next)
 static inline void merge_with_next(struct record *record)
 {
     struct record *next = record->next;
-    if (COALESCES && next == record_after(record)) {
+    if (COALESCES && next && next == record_after(record)) {
         record->size += sizeof *next + next->size;
         join(record, next->next);
     }

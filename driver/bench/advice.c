@@ -4,8 +4,6 @@
 
 #include "driver/base/text.h"
 
-/* Less utilization than this is not worth a change. */
-#define LEAST_GAIN 0.01
 /* More overhead than this for each block is no header. */
 #define ROUNDING_BYTES 64
 
@@ -69,11 +67,11 @@ void advice_give(const struct symptoms *symptoms, struct arena *arena, struct an
 {
     const uint64_t *parts = anatomy->parts;
     offer(anatomy, symptoms->avoidable, placement_advice(symptoms));
-    offer(anatomy, parts[PART_HOLES] - symptoms->avoidable,
+    offer(anatomy, symptoms->separable,
           arena_format(arena,
-                       "Keep blocks of different sizes or lifetimes apart. Even best fit leaves "
-                       "%s in holes, because blocks that stay stand between those that go.",
-                       size_text(parts[PART_HOLES] - symptoms->avoidable).text));
+                       "Keep small blocks apart. Give those of up to %s a region of their own: now "
+                       "they stand between large ones, and keep the holes from merging.",
+                       size_text(symptoms->small_size).text));
     offer(anatomy, parts[PART_OVERHEAD] - symptoms->fixed_overhead,
           overhead_advice(anatomy, arena));
     offer(anatomy, symptoms->fixed_overhead,

@@ -8,7 +8,7 @@ enum { HOLE_BITS = 10, HOLE_RANKS = SIZE_RANKS(HOLE_BITS), LOOK_AHEAD = 16 };
 
 /* A live block and the hole after it, so a merge is a sum and no address is needed. */
 struct node {
-    uint64_t size, hole;
+    uint64_t size, hole;     /* size 0: the cell has no block here */
     uint32_t below, above;   /* a ring in address order */
     uint32_t earlier, later; /* the nodes whose holes have the same rank; NONE at each end */
 };
@@ -81,6 +81,7 @@ static void release(struct model *model, uint32_t index)
 {
     struct node *nodes = model->nodes, node = nodes[index];
     set_hole(model, index, 0);
+    nodes[index].size = 0;
     nodes[node.below].above = node.above;
     nodes[node.above].below = node.below;
     set_hole(model, node.below, nodes[node.below].hole + node.size + node.hole);
@@ -114,7 +115,8 @@ static void prefetch(const struct model *model, const struct op *coming)
     __builtin_prefetch(&model->nodes[node->above]);
 }
 
-uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footprints)
+uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footprints,
+                       uint64_t least, uint64_t most)
 {
     struct model model = {
         .nodes = allocate((size_t)trace->cell_count + 2, sizeof *model.nodes),
@@ -126,13 +128,15 @@ uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footp
             prefetch(&model, &trace->ops[i]);
         struct op op = trace->ops[i];
         uint32_t index = op_cell(op) + 1;
-        if (op_kind(op) == OP_REALLOC)
-            resize(&model, index, footprint(footprints, op_size(op, trace->operands)));
-        else if (op_allocates(op))
-            place(&model, index, footprint(footprints, op_size(op, trace->operands)));
-        else if (op_releases(op))
+        uint64_t size = op_allocates(op) ? op_size(op, trace->operands) : 0;
+        bool arrives = size >= least && size <= most, is_here = model.nodes[index].size > 0;
+        if (arrives && is_here)
+            resize(&model, index, footprint(footprints, size));
+        else if (arrives)
+            place(&model, index, footprint(footprints, size));
+        else if (is_here && op_releases(op))
             release(&model, index);
-        else if (op_kind(op) == OP_DROP)
+        else if (is_here && op_kind(op) == OP_DROP)
             rename_node(&model, index, op.argument + 1);
     }
     free(model.nodes);

@@ -6,9 +6,10 @@
 #include "driver/trace/trace.h"
 
 /*
- * The peak heap under best fit with splitting, merging, realloc in place and no growth step.
- * O(ops).
+ * The peak heap under best fit with splitting, merging, realloc in place and no growth step, for
+ * the requests of `least` to `most` bytes alone. `least` is at least 1. O(ops).
  */
-uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footprints);
+uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footprints,
+                       uint64_t least, uint64_t most);
 
 #endif

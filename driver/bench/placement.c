@@ -25,6 +25,7 @@ struct study {
     const struct trace *trace;
     const struct placement *placement;
     uint64_t lowest, highest; /* no payload ever lies outside these offsets */
+    uint64_t mean_request;
 
     struct extent *cells; /* size 0: empty */
     struct gaps map;
@@ -64,16 +65,20 @@ static struct extent returned_block(const struct study *study, size_t i)
                                                                            : (struct extent){0};
 }
 
-static void find_bounds(struct study *study)
+static void survey_blocks(struct study *study)
 {
+    double requested = 0, requests = 0;
     study->lowest = study->placement->peak_heap;
     for (size_t i = 0; i < study->trace->op_count; i++) {
         struct extent block = returned_block(study, i);
         if (block.size) {
             study->lowest = least(study->lowest, block.offset);
             study->highest = most(study->highest, block.offset + block.size);
+            requested += (double)block.size;
+            requests++;
         }
     }
+    study->mean_request = requests > 0 ? (uint64_t)(requested / requests) : 0;
 }
 
 /* `change` is 1 for a block that comes, and -1 for one that goes. */
@@ -254,6 +259,26 @@ static void divide_heap(struct study *study, struct anatomy *anatomy)
     parts[PART_HOLES] = left;
 }
 
+/* Each trial costs a pass over the trace, so it is made only if there is enough to gain. */
+static void try_other_placements(struct study *study, uint64_t holes)
+{
+    const struct footprints *footprints = &study->footprints;
+    struct symptoms *symptoms = &study->symptoms;
+    uint64_t worthwhile = (uint64_t)(LEAST_GAIN * (double)study->placement->peak_heap);
+    if (holes <= worthwhile)
+        return;
+    uint64_t used = excess(study->highest, study->lowest);
+    uint64_t together = best_fit_heap(study->trace, footprints, 1, UINT64_MAX);
+    symptoms->avoidable = least(excess(used, together), holes);
+    holes -= symptoms->avoidable;
+    if (holes <= worthwhile)
+        return;
+    symptoms->small_size = study->mean_request;
+    uint64_t apart = best_fit_heap(study->trace, footprints, 1, symptoms->small_size) +
+                     best_fit_heap(study->trace, footprints, symptoms->small_size + 1, UINT64_MAX);
+    symptoms->separable = least(excess(least(used, together), apart), holes);
+}
+
 static void advise(struct study *study, struct arena *arena, struct anatomy *anatomy)
 {
     struct symptoms *symptoms = &study->symptoms;
@@ -262,9 +287,7 @@ static void advise(struct study *study, struct arena *arena, struct anatomy *ana
     symptoms->has_merged = study->map.has_merged;
     symptoms->passed_over_gaps = study->suspect_count > 0;
     symptoms->is_collector = study->placement->is_collector;
-    uint64_t used = excess(study->highest, study->lowest);
-    uint64_t needed = best_fit_heap(study->trace, &study->footprints);
-    symptoms->avoidable = least(excess(used, needed), anatomy->parts[PART_HOLES]);
+    try_other_placements(study, anatomy->parts[PART_HOLES]);
     advice_give(symptoms, arena, anatomy);
 }
 
@@ -280,7 +303,7 @@ void placement_study(const struct trace *trace, const struct placement *placemen
         .heap = least(placement->initial_heap, placement->peak_heap),
         .band_size = excess(placement->peak_heap, 1) / MAP_ROWS + 1,
     };
-    find_bounds(&study);
+    survey_blocks(&study);
     study.map = gaps_make(study.lowest, placement->peak_heap, study.footprints.alignment);
 
     size_t count = trace->op_count, stretches = least(count, MOST_MOMENTS);

@@ -247,7 +247,8 @@ static void heavy_tags_and_mixed_sizes_are_named(void **state)
         fprintf(file, "a %d 800\n", i);
     end_trace(file);
     study_allocator("segregated");
-    expect_advice("Keep blocks of different sizes");
+    expect_advice("Keep small blocks apart");
+    assert_in_range(100 * anatomy.advice[0].gain, 38, 45);
 }
 
 /* Makes up the placements of an allocator that never reuses memory. Returns its heap. */
