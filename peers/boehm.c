@@ -20,6 +20,8 @@ static struct {
     void *(*malloc_atomic)(size_t size);
     void *(*realloc)(void *payload, size_t size);
     void (*free)(void *payload);
+    void *(*base)(void *inside);
+    size_t (*size)(const void *base);
     void (*add_roots)(void *start, void *end);
     void (*remove_roots)(void *start, void *end);
     void (*gcollect)(void);
@@ -48,11 +50,11 @@ static bool start(void)
 {
     void *library = dlopen("libgc.so.1", RTLD_NOW);
     if (!(library && BIND(library, init) && BIND(library, malloc) && BIND(library, malloc_atomic) &&
-          BIND(library, realloc) && BIND(library, free) && BIND(library, add_roots) &&
-          BIND(library, remove_roots) && BIND(library, gcollect) && BIND(library, get_gc_no) &&
-          BIND(library, get_heap_size) && BIND(library, get_memory_use) &&
-          BIND(library, get_total_bytes) && BIND(library, set_warn_proc) &&
-          BIND(library, ignore_warn_proc)))
+          BIND(library, realloc) && BIND(library, free) && BIND(library, base) &&
+          BIND(library, size) && BIND(library, add_roots) && BIND(library, remove_roots) &&
+          BIND(library, gcollect) && BIND(library, get_gc_no) && BIND(library, get_heap_size) &&
+          BIND(library, get_memory_use) && BIND(library, get_total_bytes) &&
+          BIND(library, set_warn_proc) && BIND(library, ignore_warn_proc)))
         return false;
     /* Otherwise it gives free pages back between replays, while memlib's stay warm. */
     setenv("GC_UNMAP_THRESHOLD", "0", 1);
@@ -93,12 +95,19 @@ void *gc_malloc(size_t size, size_t slots)
 
 void mm_free(void *payload)
 {
-    libgc.free(payload);
+    libgc.free(libgc.base(payload));
 }
 
 void *mm_realloc(void *payload, size_t size)
 {
-    return payload ? libgc.realloc(payload, size) : mm_malloc(size);
+    if (!payload)
+        return mm_malloc(size);
+    char *base = libgc.base(payload);
+    if (base == payload)
+        return libgc.realloc(payload, size);
+    size_t kept = libgc.size(base) - (size_t)((char *)payload - base); /* mm_memalign made it */
+    void *moved = size ? mm_malloc(size) : NULL;
+    return moved ? memcpy(moved, payload, kept < size ? kept : size) : NULL;
 }
 
 void *mm_calloc(size_t count, size_t size)
