@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "driver/trace/bounds.h"
+#include "driver/trace/import_alignment.h"
 #include "driver/trace/writer.h"
 
 static void write_line(struct transcript *transcript, enum call_kind kind, int64_t id,
@@ -58,15 +60,6 @@ static void add_realloc(struct transcript *transcript, const struct call *call)
         write_line(transcript, CALL_MALLOC, occupy(transcript, call->address, NO_ID), 0, 0);
 }
 
-/* memalign takes any number, and rounds it up. */
-static uint64_t power_of_two_from(uint64_t least)
-{
-    uint64_t power = 1;
-    while (power < least && power <= UINT64_MAX / 2)
-        power *= 2;
-    return power;
-}
-
 void transcript_add(struct transcript *transcript, const struct call *call)
 {
     if (call->kind == CALL_FREE) {
@@ -79,6 +72,11 @@ void transcript_add(struct transcript *transcript, const struct call *call)
         write_line(transcript, call->kind, occupy(transcript, call->address, NO_ID), call->size,
                    call->kind == CALL_MEMALIGN ? power_of_two_from(call->detail) : call->detail);
     }
+}
+
+bool transcript_fits(const struct transcript *transcript)
+{
+    return transcript->ops <= TRACE_MAX_OPS && transcript->ids.count <= TRACE_MAX_HELD;
 }
 
 void transcript_free_all(struct transcript *transcript)

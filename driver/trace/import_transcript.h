@@ -31,6 +31,8 @@ struct transcript {
 
 /* A call that failed is left out. */
 void transcript_add(struct transcript *transcript, const struct call *call);
+/* Is it still within the limits in bounds.h? */
+bool transcript_fits(const struct transcript *transcript);
 /* Frees every live block, as an exec does. */
 void transcript_free_all(struct transcript *transcript);
 /* Tells the user of unknown and missed frees in the trace called `name`, if there were any. */

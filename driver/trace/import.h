@@ -1,0 +1,24 @@
+/* Other tools' logs, read as a stream in linear time. */
+#ifndef TRACE_IMPORT_H
+#define TRACE_IMPORT_H
+
+#include "driver/base/error.h"
+#include "driver/trace/import_transcript.h"
+
+enum { IMPORT_MAX_LINE_BYTES = 4 << 20 }; /* heaptrack logs a whole command line on one */
+
+struct import {
+    FILE *in;
+    const char *name, *format;    /* for messages */
+    struct transcript transcript; /* set its `out`, and release it afterwards */
+    /* A last line without a line break, as a killed program leaves; or 0. */
+    unsigned long unfinished_line;
+    bool skipped_unfinished_line; /* it made no sense */
+};
+
+/* Each adds the log's calls to the transcript. A log without any is refused. */
+bool import_mtrace(struct import *import, struct error *error);
+bool import_heaptrack(struct import *import, struct error *error);
+bool import_android(struct import *import, struct error *error);
+
+#endif
