@@ -1,19 +1,25 @@
-# The libraries that `mdriver record` and `mdriver exec` preload. They go into users' programs, so
-# no sanitizer goes into them. Without -fno-builtin the compiler may turn a calloc into a call to
-# itself.
-PRELOADS := $(BUILD)/preload/recorder.so
-preload_objects = $(patsubst %.c,$(BUILD)/preload/%.o,$(1) \
-	$(addprefix driver/record/preload/,aligned.c journal.c))
+# The libraries that `mdriver record` and `mdriver exec` load into users' programs. They define
+# malloc and its family, so the compiler must not assume that those leave globals alone.
+PRELOADS := $(addprefix $(BUILD)/preload/,recorder.so host.so guest.so)
+preload_objects = $(patsubst %,$(BUILD)/preload/%.o,$(1))
+INTERPOSER := $(addprefix driver/record/preload/,aligned journal next)
 
 all: $(PRELOADS)
 
-$(PRELOADS): override SANITIZE :=
+$(BUILD)/preload/%.o: VISIBILITY := hidden
+$(BUILD)/preload/memlib/memlib.o: VISIBILITY := default
+$(BUILD)/preload/host.so: PRELOAD_LDFLAGS := -Wl,-z,initfirst
 
-$(BUILD)/preload/recorder.so: $(call preload_objects,driver/record/preload/recorder.c)
+$(BUILD)/preload/recorder.so: $(call preload_objects,driver/record/preload/recorder $(INTERPOSER))
+$(BUILD)/preload/host.so: $(call preload_objects,driver/record/preload/host $(INTERPOSER))
+$(BUILD)/preload/guest.so: $(call preload_objects,driver/record/preload/guest memlib/memlib \
+	$(addprefix driver/,worker/allocator trace/map base/memory base/text))
 
 $(PRELOADS):
-	$(LINK) -shared -Wl,-z,now,-z,defs,-Bsymbolic-functions -o $@ $^ -pthread
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-Bsymbolic-functions \
+		$(PRELOAD_LDFLAGS) -o $@ $^ -pthread
 
-$(BUILD)/preload/%.o: %.c
+$(BUILD)/preload/%.o: %.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -fvisibility=hidden -fno-builtin -c -o $@ $<
+	$(COMPILE_FOR_WORKER) -fPIC -fvisibility=$(VISIBILITY) -fno-builtin-malloc \
+		-fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -c -o $@ $<

@@ -66,9 +66,16 @@ static bool fail_to_keep_journals(const struct launch *launch, int cause, struct
 static bool run_with_board(const struct launch_request *request, char *preload, struct arena *arena,
                            struct launch *launch, struct error *error)
 {
-    char *variables[] = {preload,
-                         arena_format(arena, "%s=%s", request->folder_variable, launch->folder),
-                         request->setting, NULL};
+    size_t count = 0;
+    char **variables = NULL;
+    APPEND(variables, count, preload);
+    APPEND(variables, count,
+           arena_format(arena, "%s=%s", request->folder_variable, launch->folder));
+    for (char *const *setting = request->settings; setting && *setting; setting++)
+        APPEND(variables, count, *setting);
+    APPEND(variables, count, NULL);
+    arena_adopt(arena, variables);
+
     struct board board = {0};
     int file = open(arena_format(arena, "%s/%s", launch->folder, BOARD_NAME),
                     O_RDWR | O_CREAT | O_CLOEXEC, 0600);

@@ -9,7 +9,7 @@ struct launch_request {
     char *const *argv;
     const char *library;         /* relative to the build folder */
     const char *folder_variable; /* from shared.h */
-    char *setting;               /* a further "NAME=VALUE" for the library, or NULL */
+    char *const *settings;       /* more "NAME=VALUE" for the library, ending in NULL; or NULL */
 };
 
 struct journal {

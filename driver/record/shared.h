@@ -13,6 +13,10 @@
 /* Each library has a variable of its own, so that `record` and `exec` can be nested. */
 #define RECORD_FOLDER_VARIABLE "MDRIVER_RECORD_FOLDER"
 #define EXEC_FOLDER_VARIABLE "MDRIVER_EXEC_FOLDER"
+/* The paths of guest.so and of the allocator, and the heap limit in bytes. */
+#define EXEC_GUEST_VARIABLE "MDRIVER_EXEC_GUEST"
+#define EXEC_ALLOCATOR_VARIABLE "MDRIVER_EXEC_ALLOCATOR"
+#define EXEC_LIMIT_VARIABLE "MDRIVER_EXEC_HEAP_LIMIT"
 
 #define BOARD_NAME "board"
 /* Start time and pid of the process, serial number of the image, program. It sorts by process. */
@@ -50,6 +54,20 @@ static inline unsigned event_words(enum event_kind kind)
 struct event_journal {
     _Atomic uint64_t spilled, total;
     uint64_t buffer[EVENT_BUFFER_WORDS];
+};
+
+/* Bytes are as the program asked for them. A forked child starts with its parent's blocks. */
+struct heap_tally {
+    uint64_t allocations, refusals;
+    uint64_t live_blocks, live_bytes, peak_bytes;
+    uint64_t peak_heap; /* 0 if the allocator has a static buffer for its heap */
+    uint64_t padding;   /* added to each request, to align its block for a real program */
+};
+
+/* The journal of an image under `exec`. */
+struct heap_journal {
+    struct heap_tally tally;
+    char problem[512]; /* why the library ended the process, or empty */
 };
 
 #endif

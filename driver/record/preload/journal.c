@@ -35,15 +35,16 @@ static void post_failure(void)
         board->journal_errno = errno;
 }
 
-void journal_attach(const char *variable)
+bool journal_attach(const char *variable)
 {
     const char *folder = getenv(variable);
     if (!folder || strlen(folder) >= sizeof path - NAME_MAX)
-        return;
+        return false;
     snprintf(program, sizeof program, "%s", basename((const char *)getauxval(AT_EXECFN)));
     snprintf(path, sizeof path, "%s/%s", folder, BOARD_NAME);
     folder_length = strlen(folder) + 1;
     board = map_file(open(path, O_RDWR | O_CLOEXEC), sizeof *board);
+    return board != NULL;
 }
 
 void *journal_unforked_memory(size_t size)

@@ -10,8 +10,8 @@
 /* Other models of thread-local storage may call malloc. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
-/* Finds the folder that the environment variable names. Call it once, before the others. */
-void journal_attach(const char *variable);
+/* Finds the folder that the environment variable names, if it still exists. Call it first. */
+bool journal_attach(const char *variable);
 /* Zeroed memory that a forked child finds zeroed again, even before any atfork handler runs. */
 void *journal_unforked_memory(size_t size);
 

@@ -5,24 +5,15 @@
  * another thread can free it. So the journal's order is one in which a single thread could have
  * made the calls.
  */
-#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "driver/record/preload/journal.h"
+#include "driver/record/preload/next.h"
 #include "driver/record/shared.h"
-
-static struct {
-    void *(*malloc)(size_t size);
-    void *(*calloc)(size_t count, size_t size);
-    void *(*realloc)(void *block, size_t size);
-    void *(*memalign)(size_t alignment, size_t size);
-    void (*free)(void *block);
-} next;
 
 /* All zero in a forked child, which so gets an open lock and a journal of its own. */
 static struct image {
@@ -34,32 +25,18 @@ static struct image {
 /* Calls from inside a call, by the next allocator or a signal handler, are not noted. */
 static PER_THREAD volatile unsigned depth;
 
-static void find_next(const char *name, void *function)
-{
-    void *symbol = dlsym(RTLD_NEXT, name);
-    memcpy(function, &symbol, sizeof symbol);
-}
-
-/* Runs in the first call or the constructor; starting a second thread takes an earlier calloc. */
+/* Runs in the first call or in the constructor, whichever comes first. */
 static bool start(void)
 {
-    static bool starting;
-    if (starting)
-        return false;
-    starting = true;
     int caller_errno = errno;
-    find_next("malloc", &next.malloc);
-    find_next("calloc", &next.calloc);
-    find_next("realloc", &next.realloc);
-    find_next("memalign", &next.memalign);
-    find_next("free", &next.free);
-    journal_attach(RECORD_FOLDER_VARIABLE);
-    image = journal_unforked_memory(sizeof *image);
+    if (!next_find())
+        return false;
+    if (journal_attach(RECORD_FOLDER_VARIABLE))
+        image = journal_unforked_memory(sizeof *image);
     errno = caller_errno;
     return true;
 }
 
-/* False only while dlsym is looking for the next malloc; it can do without memory. */
 static bool enter(void)
 {
     if (!next.free && !start())

@@ -1,0 +1,225 @@
+/*
+ * What the allocator lacks is made from its malloc and free. Where it cannot align a block, it is
+ * asked for more, and the program gets a shifted address:
+ *
+ *   | padding ... shift (4 bytes) | the program's block | rest of the padding |
+ *   ^ from the allocator
+ *
+ * Sizes are kept in a table outside the heap, so the heap holds only what the allocator put there.
+ */
+#include "driver/record/preload/guest.h"
+
+#include <dlfcn.h>
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/base/error.h"
+#include "driver/record/preload/journal.h"
+#include "driver/trace/map.h"
+#include "driver/worker/allocator.h"
+#include "memlib.h"
+#include "memlib_control.h"
+
+enum { PROGRAM_ALIGNMENT = alignof(max_align_t), UNDECLARED_ALIGNMENT = 8 };
+
+typedef uint32_t shift_field;
+
+struct block {
+    char *start; /* from the allocator */
+    size_t shift, size;
+};
+
+static struct mdriver_adapter calls;
+static guest_failure *report_failure;
+static struct heap_tally tally;
+static struct map blocks; /* the program's address -> size << 1 | is shifted */
+
+static _Noreturn PRINTF_LIKE(1) void give_up(const char *format, ...)
+{
+    char problem[sizeof((struct heap_journal *)0)->problem];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem, sizeof problem, format, arguments);
+    va_end(arguments);
+    report_failure(problem);
+    __builtin_unreachable();
+}
+
+EXPORTED void mdriver_foreign_memory(const char *function)
+{
+    give_up("it called %s, but must take its memory from mem_sbrk", function);
+}
+
+static void note_growth(size_t old_size, size_t new_size)
+{
+    (void)old_size;
+    if (new_size > tally.peak_heap)
+        tally.peak_heap = new_size;
+}
+
+static size_t padding_for(size_t alignment)
+{
+    return alignment > calls.alignment ? alignment - calls.alignment : 0;
+}
+
+static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
+{
+    report_failure = failed;
+    /* What the allocator prints must not mix with the program's output, or wait for an exit. */
+    stdout = stderr;
+    if (!mem_reserve(heap_limit))
+        give_up("there is no address space for its heap");
+    mem_watch(note_growth);
+
+    void *library = dlopen(path, RTLD_NOW);
+    if (!library)
+        give_up("%s", dlerror());
+    struct allocator allocator;
+    const char *missing = allocator_bind(library, &allocator);
+    if (missing)
+        give_up("it has no function %s", missing);
+    if (allocator.collect)
+        give_up("it is a collector, which needs a table of roots that a C program does not keep");
+
+    calls = allocator.calls;
+    calls.alignment = calls.alignment ? calls.alignment : UNDECLARED_ALIGNMENT;
+    if (calls.alignment < sizeof(shift_field) || (calls.alignment & (calls.alignment - 1)))
+        give_up("its alignment, %zu, is not a power of two from 4 up", calls.alignment);
+    tally.padding = padding_for(PROGRAM_ALIGNMENT);
+    if (calls.init && calls.init() < 0)
+        give_up("mm_init failed");
+}
+
+static bool can_ask_for(size_t size, size_t padding)
+{
+    return size <= PTRDIFF_MAX && padding <= UINT32_MAX && size + padding <= calls.largest_request;
+}
+
+static size_t shift_for(const char *start, size_t alignment, size_t padding)
+{
+    size_t shift = -(uintptr_t)start & (alignment - 1);
+    if (shift > padding || shift % sizeof(shift_field))
+        give_up("it returned %p, which is not aligned to %zu", (const void *)start,
+                alignment - padding);
+    return shift;
+}
+
+static void *hand_over(struct block block)
+{
+    char *address = block.start + block.shift;
+    if (block.shift)
+        memcpy(address - sizeof(shift_field), &(shift_field){(shift_field)block.shift},
+               sizeof(shift_field));
+    uint64_t *entry = map_add(&blocks, (uintptr_t)address);
+    if (blocks.count == tally.live_blocks++)
+        give_up("it returned %p, which is still in use", (void *)block.start);
+    *entry = block.size << 1 | (block.shift != 0);
+    tally.allocations++;
+    tally.live_bytes += block.size;
+    if (tally.live_bytes > tally.peak_bytes)
+        tally.peak_bytes = tally.live_bytes;
+    return address;
+}
+
+static struct block block_at(char *address, uint64_t entry)
+{
+    shift_field shift = 0;
+    if (entry & 1)
+        memcpy(&shift, address - sizeof shift, sizeof shift);
+    return (struct block){address - shift, shift, entry >> 1};
+}
+
+static bool take_back(void *address, uint64_t *entry)
+{
+    if (!map_remove(&blocks, (uintptr_t)address, entry))
+        return false;
+    tally.live_blocks--;
+    tally.live_bytes -= *entry >> 1;
+    return true;
+}
+
+static void *refuse(void)
+{
+    tally.refusals++;
+    return NULL;
+}
+
+/* The start is NULL if the allocator refused. */
+static struct block obtain(size_t alignment, size_t size, bool zeroed)
+{
+    alignment = alignment > PROGRAM_ALIGNMENT ? alignment : PROGRAM_ALIGNMENT;
+    bool aligns_itself = calls.allocate_aligned && alignment > PROGRAM_ALIGNMENT;
+    size_t padding = aligns_itself ? 0 : padding_for(alignment);
+    struct block block = {.size = size};
+    if (!can_ask_for(size, padding))
+        return block;
+    /* Programs take NULL for a failure even if they asked for 0 bytes. */
+    size_t request = (size ? size : 1) + padding;
+    if (aligns_itself)
+        block.start = calls.allocate_aligned(alignment, request);
+    else if (zeroed && calls.allocate_zeroed)
+        block.start = calls.allocate_zeroed(1, request);
+    else if ((block.start = calls.allocate(request)) && zeroed)
+        memset(block.start, 0, request);
+    block.shift = shift_for(block.start, alignment, padding);
+    return block;
+}
+
+static void *allocate_block(size_t alignment, size_t size, bool zeroed)
+{
+    struct block block = obtain(alignment, size, zeroed);
+    return block.start ? hand_over(block) : refuse();
+}
+
+static void *resize(void *address, size_t size)
+{
+    uint64_t entry = *map_find(&blocks, (uintptr_t)address);
+    struct block old = block_at(address, entry), new = {.size = size};
+    size_t kept = old.size < size ? old.size : size, padding = tally.padding;
+    if (!calls.resize || old.shift > padding) {
+        new = obtain(PROGRAM_ALIGNMENT, size, false);
+        if (!new.start)
+            return refuse();
+        memcpy(new.start + new.shift, address, kept);
+        calls.release(old.start);
+    } else {
+        if (!can_ask_for(size, padding) || !(new.start = calls.resize(old.start, size + padding)))
+            return refuse();
+        new.shift = shift_for(new.start, PROGRAM_ALIGNMENT, padding);
+        if (new.shift != old.shift)
+            memmove(new.start + new.shift, new.start + old.shift, kept);
+    }
+    take_back(address, &entry);
+    return hand_over(new);
+}
+
+/* Always false: a block that is not in the table must not be in the heap either. */
+static bool disown(void *address)
+{
+    if ((uintptr_t)address - (uintptr_t)mem_heap_lo() < mem_heapsize())
+        give_up("the program handed back %p, which is not a live block", address);
+    return false;
+}
+
+static bool release(void *address)
+{
+    uint64_t entry;
+    if (!take_back(address, &entry))
+        return disown(address);
+    calls.release(block_at(address, entry).start);
+    return true;
+}
+
+static bool find_size(void *address, size_t *size)
+{
+    const uint64_t *entry = map_find(&blocks, (uintptr_t)address);
+    if (!entry)
+        return disown(address);
+    *size = *entry >> 1;
+    return true;
+}
+
+EXPORTED const struct guest mdriver_guest = {start,   allocate_block, resize,
+                                             release, find_size,      &tally};

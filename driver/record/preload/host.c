@@ -1,0 +1,180 @@
+/*
+ * The program's malloc under `mdriver exec`: one lock around the guest. The few blocks that the
+ * dynamic loader needs to load the guest come from the next malloc, and go back to it.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/base/error.h"
+#include "driver/record/preload/guest.h"
+#include "driver/record/preload/journal.h"
+#include "driver/record/preload/next.h"
+#include "driver/trace/import_alignment.h"
+
+static const struct guest *guest; /* NULL until it has started */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* A call from inside the guest is the loader making room for its thread-local data. */
+static PER_THREAD bool inside;
+static PER_THREAD bool holds_lock_for_fork;
+
+/* All zero in a forked child, which so gets a journal of its own. */
+static struct image {
+    bool begun;
+    struct heap_journal *journal;
+} * image;
+
+static struct heap_journal *own_journal(void)
+{
+    if (!image->begun)
+        *image = (struct image){true, journal_create(sizeof *image->journal)};
+    return image->journal;
+}
+
+static _Noreturn void end_with_problem(const char *problem)
+{
+    struct heap_journal *journal = own_journal();
+    if (journal)
+        snprintf(journal->problem, sizeof journal->problem, "%s", problem);
+    _exit(guest ? STATUS_FAILED : STATUS_BAD_INPUT);
+}
+
+/* False if the call is for the next malloc. */
+static bool enter(void)
+{
+    if (!guest || inside)
+        return false;
+    inside = true;
+    if (!holds_lock_for_fork)
+        pthread_mutex_lock(&lock);
+    return true;
+}
+
+static void leave(void)
+{
+    struct heap_journal *journal = own_journal();
+    if (journal)
+        journal->tally = *guest->tally;
+    if (!holds_lock_for_fork)
+        pthread_mutex_unlock(&lock);
+    inside = false;
+}
+
+static void *leave_with(void *block)
+{
+    leave();
+    if (!block)
+        errno = ENOMEM;
+    return block;
+}
+
+static bool have_next(void)
+{
+    return next.free || next_find();
+}
+
+EXPORTED void *malloc(size_t size)
+{
+    if (enter())
+        return leave_with(guest->allocate(1, size, false));
+    return have_next() ? next.malloc(size) : NULL;
+}
+
+EXPORTED void *calloc(size_t nmemb, size_t size)
+{
+    size_t total;
+    if (enter())
+        return leave_with(guest->allocate(
+            1, __builtin_mul_overflow(nmemb, size, &total) ? SIZE_MAX : total, true));
+    return have_next() ? next.calloc(nmemb, size) : NULL;
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+    if (enter())
+        return leave_with(guest->allocate(power_of_two_from(alignment), size, false));
+    return have_next() ? next.memalign(alignment, size) : NULL;
+}
+
+EXPORTED void free(void *ptr)
+{
+    bool released = !ptr;
+    if (ptr && enter()) {
+        released = guest->release(ptr);
+        leave();
+    }
+    if (!released && have_next())
+        next.free(ptr);
+}
+
+EXPORTED void *realloc(void *ptr, size_t size)
+{
+    size_t old_size;
+    if (!ptr)
+        return malloc(size);
+    if (size == 0) {
+        free(ptr);
+        return NULL;
+    }
+    if (enter()) {
+        if (guest->find_size(ptr, &old_size))
+            return leave_with(guest->resize(ptr, size));
+        leave();
+    }
+    return have_next() ? next.realloc(ptr, size) : NULL;
+}
+
+EXPORTED size_t malloc_usable_size(void *ptr)
+{
+    size_t size = 0;
+    bool found = !ptr;
+    if (ptr && enter()) {
+        found = guest->find_size(ptr, &size);
+        leave();
+    }
+    return !found && have_next() ? next.usable_size(ptr) : size;
+}
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&lock);
+    holds_lock_for_fork = true;
+}
+
+static void after_fork(void)
+{
+    holds_lock_for_fork = false;
+    pthread_mutex_unlock(&lock);
+}
+
+/*
+ * The library is linked with -z initfirst. So other constructors allocate from the guest, and their
+ * fork handlers run outside the lock; but the C library has not yet set `environ`.
+ */
+__attribute__((constructor)) static void load_guest(int argc, char **argv, char **environment)
+{
+    (void)argc, (void)argv;
+    environ = environ ? environ : environment;
+    const char *guest_path = getenv(EXEC_GUEST_VARIABLE), *limit = getenv(EXEC_LIMIT_VARIABLE);
+    const char *allocator_path = getenv(EXEC_ALLOCATOR_VARIABLE);
+    int caller_errno = errno;
+    if (guest_path && limit && allocator_path && journal_attach(EXEC_FOLDER_VARIABLE) &&
+        (image = journal_unforked_memory(sizeof *image))) {
+        own_journal();
+        void *library = dlmopen(LM_ID_NEWLM, guest_path, RTLD_NOW);
+        const struct guest *loaded = library ? dlsym(library, GUEST_SYMBOL) : NULL;
+        if (!loaded)
+            end_with_problem(dlerror());
+        pthread_atfork(before_fork, after_fork, after_fork);
+        loaded->start(allocator_path, strtoull(limit, NULL, 10), end_with_problem);
+        guest = loaded;
+        enter();
+        leave();
+    }
+    errno = caller_errno;
+}
