@@ -31,21 +31,25 @@ ALWAYS_INLINE granules granules_for(size_t bytes)
 
 int mm_init(void)
 {
-    memset(&quick, 0, sizeof quick);
+    quick_clear();
     return heap_init() ? 0 : -1;
 }
 
-void *mm_malloc(size_t bytes)
+__attribute__((aligned(64))) void *mm_malloc(size_t bytes)
 {
-    size_t size = (bytes - 1) / GRANULE + 1;
-    if (likely(size <= QUICK_MAX)) {
+    if (likely(bytes - 1 < QUICK_MAX * GRANULE)) {
+        size_t size = (bytes + GRANULE - 1) / GRANULE;
         if (likely(quick.first[size]))
-            return quick_pop(size);
-        return size <= SMALL_MAX ? refill((granules)size) : allocate((granules)size);
+            return quick_pop(&quick.first[size], (granules)size);
+        return size <= SMALL_MAX ? allocate_small((granules)size) : allocate_large((granules)size);
     }
-    if (bytes == 0)
-        return mm_malloc(1);
-    return bytes <= REQUEST_MAX ? allocate((granules)size) : NULL;
+    if (unlikely(bytes - 1 >= REQUEST_MAX))
+        return bytes == 0 ? mm_malloc(1) : NULL;
+    granules size = granules_for(bytes);
+    struct shared_list *list = shared_list(size);
+    if (list->size == size && list->first)
+        return quick_pop(&list->first, size);
+    return allocate_shared(size);
 }
 
 OUT_OF_LINE void free_large(granules block, granules size)
@@ -53,13 +57,15 @@ OUT_OF_LINE void free_large(granules block, granules size)
     release(block, size);
 }
 
-void mm_free(void *payload)
+__attribute__((aligned(64))) void mm_free(void *payload)
 {
     if (unlikely(!payload))
         return;
     granules block = place_of(payload), size = used_size(block);
     if (likely(size <= QUICK_MAX))
-        quick_push(block, size);
+        quick_push(&quick.first[size], payload, block, size);
+    else if (shared_list(size)->size == size)
+        quick_push(&shared_list(size)->first, payload, block, size);
     else
         free_large(block, size);
 }
@@ -116,7 +122,7 @@ void *mm_memalign(size_t alignment, size_t bytes)
     if (bytes > REQUEST_MAX || alignment > REQUEST_MAX - bytes)
         return NULL;
     granules size = granules_for(bytes + !bytes), span = size + granules_for(alignment) - 1;
-    void *stretch = allocate(span);
+    void *stretch = mm_malloc((size_t)span * GRANULE);
     if (!stretch)
         return NULL;
     granules start = place_of(stretch), skipped = granules_for(-(uintptr_t)stretch % alignment);

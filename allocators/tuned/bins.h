@@ -1,8 +1,8 @@
 /*
  * The bins: free blocks, in doubly linked lists by size.
  *
- *   | size  next  previous  .... | ...... | ....  ....  ....  size |
- *     first granule                         last granule (may be the first)
+ *   | next  previous  bin  size | ...... | ....  ....  ....  size |
+ *     first granule                        last granule (may be the first)
  *
  * Small sizes have a bin each; above those, each doubling of the size is cut into equal parts.
  * A bit for each bin tells whether it holds anything, so no search visits an empty one.
@@ -13,23 +13,25 @@
 #include "map.h"
 
 struct free_block {
-    granules size, next, previous;
-    granules footer; /* valid in the block's last granule only */
+    granules next, previous;
+    uint32_t bin;
+    granules size;
 };
 _Static_assert(sizeof(struct free_block) == GRANULE, "any granule can be a free block");
 
 #ifndef PART_BITS
 #define PART_BITS 4 /* a doubling has 2^PART_BITS bins */
 #endif
-#define BIN_COUNT 256
-#define BIN_WORDS (BIN_COUNT / 64)
+#define BIN_WORDS 4
+#define LAST_BIN (BIN_WORDS * 64 - 2) /* holds all sizes from about 8 MiB up */
+#define NO_BIN (LAST_BIN + 1)         /* empty but marked as filled, which ends any search */
 #ifndef SEARCH_LIMIT
-#define SEARCH_LIMIT 4
+#define SEARCH_LIMIT 8
 #endif
 
 static struct {
     uint64_t filled[BIN_WORDS];
-    granules first[BIN_COUNT];
+    granules first[NO_BIN + 1];
 } bins;
 
 ALWAYS_INLINE struct free_block *free_block(granules place)
@@ -40,70 +42,75 @@ ALWAYS_INLINE struct free_block *free_block(granules place)
 ALWAYS_INLINE unsigned bin_of(granules size)
 {
     unsigned shift = (31 ^ (unsigned)__builtin_clz(size | 1U << PART_BITS)) - PART_BITS;
-    unsigned bin = (shift << PART_BITS) + (size >> shift);
-    return bin < BIN_COUNT ? bin : BIN_COUNT - 1;
+    return lesser((shift << PART_BITS) + (size >> shift), LAST_BIN);
+}
+
+/* The first filled bin from `bin` on. */
+ALWAYS_INLINE unsigned filled_bin_from(unsigned bin)
+{
+    uint64_t filled = bins.filled[bin / 64] >> bin % 64;
+    while (!filled) {
+        bin = (bin | 63) + 1;
+        filled = bins.filled[bin / 64];
+    }
+    return bin + (unsigned)__builtin_ctzll(filled);
+}
+
+ALWAYS_INLINE void bins_clear(void)
+{
+    for (unsigned word = 0; word < BIN_WORDS; word++)
+        for (uint64_t *bits = &bins.filled[word]; *bits; *bits &= *bits - 1)
+            bins.first[word * 64 + (unsigned)__builtin_ctzll(*bits)] = NONE;
+    bins.filled[NO_BIN / 64] = UINT64_C(1) << NO_BIN % 64;
 }
 
 /* Links to NONE are written too, into granule 0: that is cheaper than a test. */
 ALWAYS_INLINE void bin_insert(granules block, granules size)
 {
     unsigned bin = bin_of(size);
-    granules next = bins.first[bin];
-    struct free_block *links = free_block(block);
-    links->size = links[size - 1].footer = size;
-    links->next = next;
-    links->previous = NONE;
-    free_block(next)->previous = block;
+    granules next = bins.first[bin], last = block + size - 1;
+    struct free_block *heap = free_block(0);
+    uint64_t *first_word = map_word(block), *last_word = map_word(last);
+    heap[block].next = next;
+    heap[block].previous = NONE;
+    heap[block].bin = bin;
+    heap[block].size = heap[last].size = size;
+    heap[next].previous = block;
     bins.first[bin] = block;
     bins.filled[bin / 64] |= UINT64_C(1) << bin % 64;
-    set_code(block, FREE);
-    set_code(block + size - 1, FREE);
+    *first_word |= (uint64_t)FREE << map_shift(block);
+    *last_word |= (uint64_t)FREE << map_shift(last);
 }
 
 /* Returns the block's size. */
 ALWAYS_INLINE granules bin_remove(granules block)
 {
-    struct free_block links = *free_block(block);
-    unsigned bin = bin_of(links.size);
-    free_block(links.next)->previous = links.previous;
-    *(links.previous ? &free_block(links.previous)->next : &bins.first[bin]) = links.next;
-    bins.filled[bin / 64] ^= (uint64_t)((links.next | links.previous) == NONE) << bin % 64;
+    struct free_block *heap = free_block(0), links = heap[block];
+    heap[links.next].previous = links.previous;
+    heap[links.previous].next = links.next;
+    granules first = bins.first[links.bin];
+    bins.first[links.bin] = first = first == block ? links.next : first;
+    bins.filled[links.bin / 64] ^= (uint64_t)(first == NONE) << links.bin % 64;
     return links.size;
 }
 
-/* The first filled bin from `bin` on, or 0. */
-ALWAYS_INLINE unsigned filled_bin_from(unsigned bin)
-{
-    uint64_t wanted = UINT64_MAX << bin % 64;
-    for (unsigned word = bin / 64; word < BIN_WORDS; word++, wanted = UINT64_MAX)
-        if (bins.filled[word] & wanted)
-            return word * 64 + (unsigned)__builtin_ctzll(bins.filled[word] & wanted);
-    return 0;
-}
-
-ALWAYS_INLINE granules best_in_bin(unsigned bin, granules size)
-{
-    granules best = NONE, least_spare = ~size;
-    granules block = bins.first[bin];
-    for (int tries = SEARCH_LIMIT; block && tries > 0; tries--) {
-        granules spare = free_block(block)->size - size; /* wraps around if it is too small */
-        best = spare <= least_spare ? block : best;
-        least_spare = spare <= least_spare ? spare : least_spare;
-        block = free_block(block)->next;
-    }
-    return best;
-}
-
-/* A free block of at least `size`, nearly the smallest; or NONE. O(1). */
+/* A free block of at least `size`, nearly the smallest; or NONE. Granule 0 has size 0. O(1). */
 ALWAYS_INLINE granules bin_find(granules size)
 {
     unsigned bin = bin_of(size);
-    if (size >= 2U << PART_BITS) {
-        granules block = best_in_bin(bin++, size);
-        if (block)
+    return bins.first[filled_bin_from(bin + (free_block(bins.first[bin])->size < size))];
+}
+
+/* Looks for a fit that bin_find overlooks: further down the size's own bin. */
+ALWAYS_INLINE granules bin_search(granules size)
+{
+    granules block = bins.first[bin_of(size)];
+    for (granules tries = SEARCH_LIMIT + size / 256; block && tries > 0; tries--) {
+        if (free_block(block)->size >= size)
             return block;
+        block = free_block(block)->next;
     }
-    return bins.first[filled_bin_from(bin)];
+    return NONE;
 }
 
 #endif

@@ -8,7 +8,7 @@
 static granules checked_used_size(granules block)
 {
     if (block == NONE || block >= heap.top || code_at(block) == FREE ||
-        load_word(map_byte(block)) >> map_shift(block) == 0)
+        codes_from(block) == 0)
         return 0;
     granules size = used_size(block);
     bool sound = size > 0 && size <= heap.top - block && code_at(block + size - 1) == LAST &&
@@ -23,7 +23,7 @@ static granules checked_free_size(granules block)
         return 0;
     granules size = free_block(block)->size;
     bool sound = size > 0 && size < heap.top - block && code_at(block - 1) == LAST &&
-                 code_at(block + size - 1) == FREE && free_block(block + size - 1)->footer == size;
+                 code_at(block + size - 1) == FREE && free_block(block + size - 1)->size == size;
     return sound ? size : 0;
 }
 
@@ -45,13 +45,13 @@ static bool check_blocks(uint64_t *free_places)
 /* Do the bins hold just those free blocks? The backward links rule out a cycle. */
 static bool check_bins(uint64_t free_places)
 {
-    for (unsigned bin = 0; bin < BIN_COUNT; bin++) {
+    for (unsigned bin = 0; bin <= LAST_BIN; bin++) {
         if ((bins.filled[bin / 64] >> bin % 64 & 1) != (bins.first[bin] != NONE))
             return false;
         granules previous = NONE;
         for (granules block = bins.first[bin]; block; block = free_block(block)->next) {
             granules size = checked_free_size(block);
-            if (size == 0 || bin_of(size) != bin || free_block(block)->previous != previous)
+            if (size == 0 || bin_of(size) != bin || free_block(block)->bin != bin || free_block(block)->previous != previous)
                 return false;
             free_places -= block;
             previous = block;
@@ -61,16 +61,25 @@ static bool check_bins(uint64_t free_places)
 }
 
 /* A block that was freed twice makes a cycle, which overruns the count. */
+static bool check_list(granules block, granules size, granules *unseen)
+{
+    for (; block; block = *quick_link(block)) {
+        if (size == 0 || checked_used_size(block) != size || *unseen < size)
+            return false;
+        *unseen -= size;
+    }
+    return true;
+}
+
 static bool check_quick_lists(void)
 {
     granules unseen = quick.waiting;
-    for (granules size = 1; size <= QUICK_MAX; size++) {
-        for (granules block = quick.first[size]; block; block = *quick_link(block)) {
-            if (checked_used_size(block) != size || code_at(block - 1) == INSIDE || unseen < size)
-                return false;
-            unseen -= size;
-        }
-    }
+    for (granules size = 1; size <= QUICK_MAX; size++)
+        if (!check_list(quick.first[size], size, &unseen))
+            return false;
+    for (unsigned i = 0; i < SHARED_LISTS; i++)
+        if (!check_list(quick.shared[i].first, quick.shared[i].size, &unseen))
+            return false;
     return unseen == 0;
 }
 

@@ -15,8 +15,8 @@
 #include "bins.h"
 #include "memlib.h"
 
-#define HEAP_MAX (UINT32_MAX - 64) /* 64 GiB */
-#define FIRST_MAP_BYTES 1792
+#define HEAP_MAX (UINT32_MAX - 256) /* 64 GiB */
+#define FIRST_MAP_WORDS 256
 #ifndef STEP_MIN
 #define STEP_MIN 16
 #endif
@@ -24,7 +24,7 @@
 #define STEP_SHARE 256
 #endif
 #ifndef MAP_SHARE
-#define MAP_SHARE 4
+#define MAP_SHARE 3
 #endif
 
 static struct {
@@ -34,32 +34,28 @@ static struct {
     granules map_block; /* NONE while the map is static */
 } heap;
 
-static uint8_t first_map[FIRST_MAP_BYTES];
+static uint64_t first_map[FIRST_MAP_WORDS];
 
-ALWAYS_INLINE granules lesser(granules a, granules b)
-{
-    return a < b ? a : b;
-}
-
-/* A word may be loaded at any granule's byte, so a map's last word covers nothing. */
+/* Two words may be read at any granule up to the top, so a map's last two cover nothing. */
 ALWAYS_INLINE uint64_t reach_of_map(uint64_t bytes)
 {
-    return (bytes - sizeof(uint64_t)) * CODES_PER_BYTE;
+    return (bytes / sizeof *map - 2) * WORD_CODES;
 }
 
 ALWAYS_INLINE bool heap_init(void)
 {
-    size_t padding = -((uintptr_t)mem_sbrk(0)) % GRANULE;
-    char *start = mem_sbrk((intptr_t)(padding + GRANULE));
+    char *start = mem_sbrk((intptr_t)STEP_MIN * GRANULE);
     if (start == (void *)-1)
         return false;
-    origin = start + padding;
+    origin = start + -(uintptr_t)start % GRANULE;
+    free_block(NONE)->size = 0;
     map = first_map;
-    store_word(map, LAST);
-    heap.top = heap.end = heap.room = 1;
+    map[0] = LAST;
+    heap.top = 1;
+    heap.end = heap.room = STEP_MIN - (origin != start);
     heap.mapped = (granules)reach_of_map(sizeof first_map);
     heap.map_block = NONE;
-    memset(&bins, 0, sizeof bins);
+    bins_clear();
     return true;
 }
 
@@ -71,7 +67,7 @@ ALWAYS_INLINE bool is_free(granules place)
 /* The size of the free block that ends at `place`, or 0. */
 ALWAYS_INLINE granules free_before(granules place)
 {
-    return code_at(place - 1) == FREE ? free_block(place - 1)->footer : 0;
+    return code_at(place - 1) == FREE ? free_block(place - 1)->size : 0;
 }
 
 /* The size of the free block that starts at `place`, or 0. */
@@ -85,7 +81,7 @@ ALWAYS_INLINE void release(granules block, granules size)
 {
     granules after = block + size;
     if (code_at(block - 1) == FREE) {
-        block -= free_block(block - 1)->footer;
+        block -= free_block(block - 1)->size;
         bin_remove(block);
     }
     if (after == heap.top) {
@@ -123,17 +119,16 @@ ALWAYS_INLINE bool raise_break(uint64_t end)
  * Copies the map. Under huge blocks it is nearly all junk, so this goes block by block for as long
  * as that could be the quicker way.
  */
-static void copy_map(uint8_t *to)
+static void copy_map(uint64_t *to)
 {
     granules block = 1;
-    to[0] = map[0];
-    for (granules steps = heap.top / 4096; steps > 0 && block < heap.top; steps--) {
-        store_word(to + block / CODES_PER_BYTE, load_word(map_byte(block)));
+    for (granules steps = heap.top / 16384; steps > 0 && block < heap.top; steps--) {
+        memcpy(to + block / WORD_CODES, map_word(block), 2 * sizeof *map);
         block += code_at(block) == FREE ? free_block(block)->size : used_size(block);
-        to[(block - 1) / CODES_PER_BYTE] = *map_byte(block - 1);
+        to[(block - 1) / WORD_CODES] = *map_word(block - 1);
     }
-    memcpy(to + block / CODES_PER_BYTE, map_byte(block),
-           (size_t)(map_byte(heap.top) - map_byte(block)) + 1);
+    memcpy(to + block / WORD_CODES, map_word(block),
+           (size_t)(map_word(heap.top) - map_word(block) + 1) * sizeof *map);
 }
 
 /*
@@ -143,8 +138,8 @@ static void copy_map(uint8_t *to)
 OUT_OF_LINE bool move_map(uint64_t place, granules more)
 {
     uint64_t reach = place + more;
-    reach += reach / MAP_SHARE < (1 << 20) ? reach / MAP_SHARE : reach / 16 + (1 << 19);
-    granules size = (granules)(reach / (GRANULE * CODES_PER_BYTE - 1)) + 2;
+    reach += reach / MAP_SHARE < (1 << 30) ? reach / MAP_SHARE : 0;
+    granules size = (granules)(reach / (GRANULE * 8 / CODE_BITS - 1)) + 3;
     if (place + size + more > HEAP_MAX || !raise_break(place + size + more))
         return false;
     granules old_map = heap.map_block, old_top = heap.top;
@@ -180,11 +175,13 @@ ALWAYS_INLINE granules fresh_space(void)
     return heap.room - heap.top;
 }
 
-/* Takes `size` granules of the fresh space. The caller marks them. */
-ALWAYS_INLINE granules take_fresh(granules size)
+/* Takes `size` granules from the start of a free block or of the fresh space. */
+ALWAYS_INLINE void take(granules place, granules size)
 {
-    heap.top += size;
-    return heap.top - size;
+    if (place == heap.top)
+        heap.top += size;
+    else
+        take_from(place, size);
 }
 
 #endif

@@ -1,13 +1,13 @@
 /*
- * The map: two bits for each granule, which do the work of headers and footers.
+ * The map: a code of two bits for each granule, which does the work of headers and footers.
  *
  *            small block       large block                      free block
  *   heap   | payload         | payload                        | links ...   size |
  *   map    | 0  0  0  LAST   | LARGE  size  junk ...   LAST   | FREE  junk  FREE |
  *
- * A small block's size is the distance to its LAST, found with one load and a count of zeros. A
- * large block has enough of the map to itself to spell out its size, in the four bytes after the
- * one that holds LARGE. Junk is never read, so marking a block is O(1) whatever its size.
+ * A small block's size is the distance to its LAST: one count of zeros. A large block has enough
+ * of the map to itself to spell out its size. Junk is never read, so that marking a block takes
+ * the same time whatever its size.
  */
 #ifndef TUNED_MAP_H
 #define TUNED_MAP_H
@@ -28,16 +28,19 @@ typedef uint32_t granules;
 
 enum code { INSIDE, LAST, LARGE, FREE };
 #define CODE_BITS 2
-#define CODE_MASK 3U
-#define CODES_PER_BYTE 4
-/* A 64-bit load from the byte that holds a granule's code sees at least this many codes. */
-#define SMALL_MAX 28
+#define CODE_MASK UINT64_C(3)
+#define WORD_CODES 32
+#define SMALL_MAX WORD_CODES
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "later codes are in higher bits");
-_Static_assert(SMALL_MAX >= CODES_PER_BYTE * (1 + sizeof(granules)), "a size ends before LAST");
+__extension__ typedef unsigned __int128 word_pair;
 
 static char *origin; /* granule 0 */
-static uint8_t *map;
+static uint64_t *map;
+
+ALWAYS_INLINE granules lesser(granules a, granules b)
+{
+    return a < b ? a : b;
+}
 
 ALWAYS_INLINE void *address_of(granules place)
 {
@@ -49,75 +52,89 @@ ALWAYS_INLINE granules place_of(const void *address)
     return (granules)((size_t)((const char *)address - origin) / GRANULE);
 }
 
-ALWAYS_INLINE uint8_t *map_byte(granules place)
+ALWAYS_INLINE uint64_t *map_word(granules place)
 {
-    return map + place / CODES_PER_BYTE;
+    return map + place / WORD_CODES;
 }
 
 ALWAYS_INLINE unsigned map_shift(granules place)
 {
-    return place % CODES_PER_BYTE * CODE_BITS;
-}
-
-ALWAYS_INLINE uint64_t load_word(const uint8_t *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-ALWAYS_INLINE void store_word(uint8_t *bytes, uint64_t word)
-{
-    memcpy(bytes, &word, sizeof word);
+    return place * CODE_BITS % 64;
 }
 
 ALWAYS_INLINE enum code code_at(granules place)
 {
-    return (enum code)((unsigned)*map_byte(place) >> map_shift(place) & CODE_MASK);
+    return (enum code)(*map_word(place) >> map_shift(place) & CODE_MASK);
 }
 
 ALWAYS_INLINE void set_code(granules place, enum code code)
 {
-    uint8_t *byte = map_byte(place);
+    uint64_t *word = map_word(place);
+    *word = (*word & ~(CODE_MASK << map_shift(place))) | (uint64_t)code << map_shift(place);
+}
+
+/* The codes of 32 granules, with the first in the lowest bits. */
+ALWAYS_INLINE uint64_t codes_from(granules place)
+{
+    const uint64_t *word = map_word(place);
+    return (uint64_t)(((word_pair)word[1] << 64 | word[0]) >> map_shift(place));
+}
+
+/* The bits of that many codes, from 1 to 32. */
+ALWAYS_INLINE uint64_t mask_of(granules count)
+{
+    return UINT64_MAX >> (64 - count * CODE_BITS) % 64;
+}
+
+/* Flips bits in what codes_from(place) returns. */
+ALWAYS_INLINE void flip_codes(granules place, uint64_t bits)
+{
+    uint64_t *word = map_word(place);
     unsigned shift = map_shift(place);
-    *byte = (uint8_t)((*byte & ~(CODE_MASK << shift)) | (unsigned)code << shift);
+    word[0] ^= bits << shift;
+    word[1] ^= bits >> 1 >> (63 - shift);
+}
+
+ALWAYS_INLINE void set_codes(granules place, granules count, uint64_t codes)
+{
+    flip_codes(place, (codes_from(place) ^ codes) & mask_of(count));
 }
 
 /* The size of the used block that starts at `block`. */
 ALWAYS_INLINE granules used_size(granules block)
 {
-    uint64_t word = load_word(map_byte(block)), codes = word >> map_shift(block);
+    uint64_t codes = codes_from(block);
     if (unlikely(codes & LARGE))
-        return (granules)(word >> 8);
+        return (granules)(codes >> CODE_BITS);
     return (granules)__builtin_ctzll(codes) / CODE_BITS + 1;
 }
 
-/* Overwrites the codes of `count` granules, at most SMALL_MAX. */
-ALWAYS_INLINE void set_codes(granules place, granules count, uint64_t codes)
+ALWAYS_INLINE void mark_small(granules block, granules size)
 {
-    uint8_t *bytes = map_byte(place);
-    unsigned shift = map_shift(place);
-    uint64_t mask = (UINT64_C(1) << count * CODE_BITS) - 1;
-    store_word(bytes, (load_word(bytes) & ~(mask << shift)) | (codes & mask) << shift);
+    set_codes(block, size, (uint64_t)LAST << (size - 1) * CODE_BITS);
+}
+
+ALWAYS_INLINE void mark_large(granules block, granules size)
+{
+    set_codes(block, WORD_CODES, (uint64_t)size << CODE_BITS | LARGE);
+    set_code(block + size - 1, LAST);
 }
 
 ALWAYS_INLINE void mark_used(granules block, granules size)
 {
-    if (size <= SMALL_MAX) {
-        set_codes(block, size, (uint64_t)LAST << (size - 1) * CODE_BITS);
-        return;
-    }
-    uint8_t *bytes = map_byte(block);
-    set_code(block, LARGE);
-    memcpy(bytes + 1, &size, sizeof size);
-    set_code(block + size - 1, LAST);
+    if (size <= SMALL_MAX)
+        mark_small(block, size);
+    else
+        mark_large(block, size);
 }
 
-/* Marks `count` small blocks in a row. */
-ALWAYS_INLINE void mark_row(granules first, granules size, granules count)
+/* Marks small blocks of one size from `place` up to `end`, as many at a time as a word holds. */
+ALWAYS_INLINE void mark_row(granules place, granules end, granules size)
 {
-    for (granules i = 0; i < count; i++)
-        mark_used(first + i * size, size);
+    granules stride = WORD_CODES - WORD_CODES % size;
+    uint64_t lasts = mask_of(stride) / mask_of(size) << (size - 1) * CODE_BITS;
+    for (; place < end; place += stride)
+        set_codes(place, lesser(stride, end - place), lasts);
 }
 
 #endif

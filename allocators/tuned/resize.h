@@ -2,7 +2,7 @@
 #ifndef TUNED_RESIZE_H
 #define TUNED_RESIZE_H
 
-#include "quick.h"
+#include "allocate.h"
 
 /* A growing block gets this share of its size extra, so that most small steps cost nothing. */
 #define HEADROOM_SHARE 128
@@ -46,13 +46,16 @@ static granules extend(granules block, granules old_size, granules size)
         if (last && old_size > SMALL_MAX && quick.waiting < old_size / 64)
             quick_flush();
         granules before = free_before(block), above = lesser(space_at(after), extra);
-        if (before + above >= extra && before >= old_size / 16) {
+        granules left = last ? lesser(before, 16 + size / 256) : 0, slide = before - left;
+        if (slide + above >= extra && slide >= old_size / 16) {
             bin_remove(block - before);
+            if (left)
+                bin_insert(block - before, left);
             if (above)
                 take(after, above);
-            memmove(address_of(block - before), address_of(block), (size_t)old_size * GRANULE);
-            trim(block - before, before + old_size + above, size);
-            return block - before;
+            memmove(address_of(block - slide), address_of(block), (size_t)old_size * GRANULE);
+            trim(block - slide, slide + old_size + above, size);
+            return block - slide;
         }
         if (!last || bin_find(size) || !grow_at(after, extra))
             return NONE;
