@@ -70,7 +70,7 @@ static const char *part_fill(struct arena *arena, const struct bar_chart *chart,
     return arena_format(arena, "fc lt %d fs solid %s noborder", linetype, part ? "0.4" : "1");
 }
 
-static const char mark_style[] = "lc rgb 'black' lw 1.5 dt (3,2)";
+static const char mark_style[] = "lc rgb 'black' lw 1.5 dt (6,4)";
 
 static void add_key(struct plot *plot, const struct bar_chart *chart)
 {
@@ -101,8 +101,7 @@ static void add_bars(struct plot *plot, const struct bar_chart *chart, struct ro
     }
     for (size_t i = 0; i < chart->bar_count; i++)
         PLOT_ROW(plot, (double)i, chart->bars[i].parts[0],
-                 chart->bars[i].parts[0] * fmin(chart->bars[i].spread, 1) +
-                     0 * chart->bars[i].spread);
+                 chart->bars[i].parts[0] * chart->bars[i].spread);
     plot_series(plot, "row, value and spread", "using 2:1:3 with xerrorbars lc rgb 'black' ps 0");
     double reach = rows.half + 4.0 / rows.pitch;
     for (size_t i = 0; i < chart->bar_count; i++)
@@ -124,7 +123,10 @@ struct plot *bars_plot(struct arena *arena, const struct bar_chart *chart)
     }
     add_key(plot, chart);
     struct rows rows = plot_add_rows(plot, names, chart->bar_count, 16, widest + 2 * PLOT_MARGIN);
-    plot_linear_axis(plot, 'x', chart->axis, 0, chart_extent(chart), 5);
+    double extent = chart_extent(chart);
+    plot_linear_axis(plot, 'x', chart->axis, 0, extent, 6);
+    if (extent > chart->full_scale)
+        plot_command(plot, "set xrange [0:%g]", 1.02 * extent);
     for (size_t i = 0; i < chart->bar_count; i++)
         plot_command(plot, "set label %s at screen X(%d), first %zu right",
                      plot_string(arena, chart->bars[i].text), PLOT_WIDTH - PLOT_MARGIN, i);

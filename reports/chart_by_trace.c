@@ -18,7 +18,7 @@ static void add_speed_axis(struct plot *plot, const struct lineup *lineup, doubl
                                : "throughput / libc's (log scale)",
                   fmin(least, 1), fmax(most, 1));
     plot_command(plot,
-                 "set arrow from 1, graph 0 to 1, graph 1 nohead lc rgb 'black' lw 1.5 dt (3,2)");
+                 "set arrow from 1, graph 0 to 1, graph 1 nohead lc rgb 'black' lw 1.5 dt (6,4)");
 }
 
 static struct plot *by_trace_plot(const struct lineup *lineup, const char *name, const char *title,

@@ -78,9 +78,7 @@ static struct plot *waste_plot(const struct subject *subject)
     struct bar_chart chart = utilization_bars(lineup_rows(subject->lineup, subject->trace));
     for (size_t i = 0; i < chart.bar_count; i++) {
         const struct anatomy *anatomy = subject->runs[i]->anatomy;
-        double heap = 0;
-        for (enum heap_part part = 0; anatomy && part < HEAP_PARTS; part++)
-            heap += (double)anatomy->parts[part];
+        double heap = anatomy ? (double)anatomy_heap(anatomy) : 0;
         for (enum heap_part part = 0; heap > 0 && part < HEAP_PARTS; part++) {
             chart.bars[i].parts[part] = 100 * (double)anatomy->parts[part] / heap;
             chart.part_names[part] = heap_part_name(part);
@@ -158,7 +156,7 @@ static struct plot *timeline_plot(const struct subject *subject)
     return plot_finish(plot);
 }
 
-/* Small frames in rows. Only the first of a row has a y label. */
+/* Small frames in rows. All have the same y axis, which only the first of a row labels. */
 struct panels {
     size_t across;
     int height, gutter, top;
@@ -177,6 +175,12 @@ static void add_panel(struct plot *plot, struct panels *panels, size_t index, co
     plot_place(plot, frame);
     plot_label(plot, frame.left, frame.top - PLOT_LINE / 2 - 2,
                plot_fit(plot->arena, name, frame.width), "");
+}
+
+static void share_y_axis(struct plot *plot, const struct panels *panels, size_t index)
+{
+    if (index % panels->across > 0)
+        plot_command(plot, "unset ylabel; set format y ''");
 }
 
 static void add_map(struct plot *plot, const struct subject *subject, size_t member, double ops,
@@ -226,8 +230,8 @@ static struct plot *map_plot(const struct subject *subject)
         double ops = add_ops_axis(plot, subject, 6 - (int)panels.across);
         plot_linear_axis(plot, 'y', arena_format(plot->arena, "address (%s)", bytes.name), 0,
                          most / bytes.size, 4);
-        plot_command(plot, "set yrange [0:%g]; unset grid%s", 1.02 * fmax(most, 1) / bytes.size,
-                     i % panels.across ? "; unset ylabel; set format y ''" : "");
+        plot_command(plot, "set yrange [0:%g]; unset grid", 1.02 * fmax(most, 1) / bytes.size);
+        share_y_axis(plot, &panels, i);
         add_map(plot, subject, members[i], ops, bytes);
         plot_panel(plot);
     }
@@ -241,8 +245,8 @@ static const struct call_latency *latency_of(const struct trace_result *run, enu
 
 static void add_percentiles(struct plot *plot, const struct subject *subject, enum call_kind kind)
 {
-    plot_command(plot, "set xrange [-0.3:3.3]; set xtics ('50' 0, '99' 1, '99.9' 2, 'max' 3) "
-                       "offset 0,0.3; set xlabel 'percentile' offset 0,0.6");
+    plot_command(plot, "set xrange [-0.3:3.3]; set xtics ('50' 0, '99' 1, '99.9' 2, 'max' 3); "
+                       "set xlabel 'percentile' offset 0,0.6");
     for (size_t i = subject->lineup->count; i-- > 0;) {
         const struct call_latency *call = latency_of(subject->runs[i], kind);
         for (size_t at = 0; call && at < 4; at++) {
@@ -286,12 +290,10 @@ static struct plot *latency_plot(const struct subject *subject)
                                                    : 3,
                             .gutter = 14,
                             .height = 160};
-    plot_log_axis(plot, 'y', "time (ns, log scale)", least, most);
     for (size_t i = 0; i < count; i++) {
         add_panel(plot, &panels, i, call_name(kinds[i]));
-        plot_command(plot, "set ytics textcolor %s; set ylabel textcolor %s",
-                     i % panels.across ? "rgb '#ff000000'" : "rgb '#333333'",
-                     i % panels.across ? "rgb '#ff000000'" : "rgb 'black'");
+        plot_log_axis(plot, 'y', "time (ns, log scale)", least, most);
+        share_y_axis(plot, &panels, i);
         add_percentiles(plot, subject, kinds[i]);
         plot_panel(plot);
     }

@@ -171,7 +171,7 @@ static size_t add_ceilings(const struct scatter *scatter, double *ceilings)
         const struct allocator_result *allocator = scatter->points[i].allocator;
         if (!isfinite(allocator->ceiling) || (count > 0 && allocator->alignment == first_alignment))
             continue;
-        const char *style = count ? "lc rgb '#555555' dt (8,3,1,3)" : "lc rgb '#555555' dt solid";
+        const char *style = count ? "lc rgb '#555555' dt (20,6,3,6)" : "lc rgb '#555555' dt solid";
         plot_key(scatter->plot, KEY_LINE, style,
                  arena_format(scatter->plot->arena, "ceiling at %zu B", allocator->alignment));
         ceilings[count++] = 100 * allocator->ceiling;
@@ -197,7 +197,7 @@ static double reference_speed(const struct scatter *scatter)
 
 static void draw(struct scatter *scatter)
 {
-    static const char reference_style[] = "lc rgb 'black' lw 1.5 dt (3,2)";
+    static const char reference_style[] = "lc rgb 'black' lw 1.5 dt (6,4)";
     struct plot *plot = scatter->plot;
     bool work = scatter->lineup->work;
     double reference = reference_speed(scatter), ceilings[MOST_CEILINGS], least = 90, most = 100;

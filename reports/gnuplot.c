@@ -12,6 +12,7 @@
 #include "driver/base/parallel.h"
 #include "driver/base/process.h"
 #include "driver/base/scratch.h"
+#include "reports/svg.h"
 
 enum { MOST_SECONDS = 600, MOST_OUTPUT = 1 << 30, PLOTS_FOR_A_PROCESS = 48 };
 
@@ -32,32 +33,6 @@ static bool run(struct arena *arena, const char *const *argv, const char *folder
     return captured.status == 0 ||
            fail(error, STATUS_LACKING, "no plots: gnuplot failed (5.4 or later is needed)\n%s",
                 captured.err + skipped);
-}
-
-static bool is_empty_group(const char *tag, const char *end, const char **after)
-{
-    const char *close = memchr(tag, '>', (size_t)(end - tag));
-    if (strncmp(tag, "<g ", 3) != 0 || !close)
-        return false;
-    close += 1 + strspn(close + 1, " \t\n");
-    *after = close + strlen("</g>");
-    return strncmp(close, "</g>", 4) == 0;
-}
-
-/* Half of what gnuplot writes is empty groups and indentation. */
-static struct bytes compact_svg(struct bytes svg)
-{
-    const char *end = svg.start + svg.length, *after;
-    char *kept = svg.start;
-    for (const char *at = svg.start + strspn(svg.start, "\n"); at < end;) {
-        if (*at == '<' && is_empty_group(at, end, &after))
-            at = after;
-        else if (kept > svg.start && kept[-1] == '\n' && (*at == '\n' || *at == '\t'))
-            at++;
-        else
-            *kept++ = *at++;
-    }
-    return (struct bytes){svg.start, (size_t)(kept - svg.start)};
 }
 
 /* Plots `first`, `first + stride` and so on, in one format. */
@@ -98,7 +73,7 @@ static void draw_batch(void *batches, size_t index)
         if (batch->png)
             batch->plots[i]->png = image;
         else
-            batch->plots[i]->svg = compact_svg(image);
+            batch->plots[i]->svg = svg_compact(image);
     }
 }
 

@@ -1,10 +1,9 @@
 #include "reports/grid.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "reports/format.h"
-
-enum { GAP = 2, GROUP_GAP = 3, WIDEST_GROUP_NAME = 22 };
+enum { GAP = 2, WIDEST_GROUP_NAME = 15, NARROWEST_KEY = 10 };
 
 struct grid *grid_new(struct arena *arena, size_t row_count, size_t most_columns)
 {
@@ -40,6 +39,18 @@ struct cell grid_text(const struct grid *grid, enum tone tone, const char *forma
     return (struct cell){arena_adopt(grid->arena, text_printable(text)), tone};
 }
 
+struct cell grid_number(const struct grid *grid, enum format format, double value)
+{
+    return grid_text(grid, isfinite(value) ? TONE_PLAIN : TONE_FAINT, "%s",
+                     format_number(format, value).text);
+}
+
+void grid_set_row(struct grid *grid, size_t row, const struct cell *cells)
+{
+    for (size_t column = 0; column < grid->column_count; column++)
+        grid->cells[column * grid->row_count + row] = cells[column];
+}
+
 size_t grid_group_end(const struct grid *grid, size_t column)
 {
     const char *group = grid->columns[column++].group;
@@ -63,15 +74,19 @@ struct block {
     const struct grid *grid;
     bool colour;
     int *widths;
+    int group_gap; /* between groups; one less within them */
     size_t first, end;
     int owed; /* spaces that are printed only if something follows them */
 };
 
-static int gap_before(const struct grid *grid, size_t column)
+static int gap_before(const struct block *block, size_t column)
 {
+    const struct grid_column *columns = block->grid->columns;
     if (column == 0)
         return 0;
-    return grid->columns[column].group == grid->columns[column - 1].group ? GAP : GROUP_GAP;
+    if (!columns[column].group)
+        return GAP;
+    return block->group_gap - (columns[column].group == columns[column - 1].group);
 }
 
 /* With the gap before them. */
@@ -79,7 +94,7 @@ static int span_width(const struct block *block, size_t first, size_t end)
 {
     int width = 0;
     for (size_t column = first; column < end; column++)
-        width += gap_before(block->grid, column) + block->widths[column];
+        width += gap_before(block, column) + block->widths[column];
     return width;
 }
 
@@ -131,7 +146,7 @@ static void print_group_names(struct block *block)
         more = false;
         block->owed = span_width(block, 0, grid->key_count);
         for (size_t at = block->first; at < block->end; at = grid_group_end(grid, at)) {
-            int gap = gap_before(grid, at);
+            int gap = gap_before(block, at);
             int width = span_width(block, at, grid_group_end(grid, at)) - gap;
             const char *line = take_line(grid->arena, &rest[at - block->first], width);
             put(block, (struct cell){line, TONE_STRONG}, gap, width, false);
@@ -158,7 +173,11 @@ static void print_line(struct block *block, size_t line)
     for (size_t at = shown(block, 0); at < block->end; at = shown(block, at + 1)) {
         struct cell cell = line ? grid_cell(grid, line - 1, at)
                                 : (struct cell){grid->columns[at].heading, TONE_STRONG};
-        put(block, cell, gap_before(grid, at), block->widths[at], grid->columns[at].left);
+        put(block, cell, gap_before(block, at), block->widths[at], grid->columns[at].left);
+        if (display_width(cell.text) > block->widths[at]) {
+            end_line(block);
+            block->owed = span_width(block, 0, at + 1);
+        }
     }
     end_line(block);
 }
@@ -176,17 +195,37 @@ static void measure(struct block *block)
     }
     for (size_t at = 0; at < grid->column_count; at = grid_group_end(grid, at)) {
         int name = grid->columns[at].group ? display_width(grid->columns[at].group) : 0;
-        int lacking = (name < WIDEST_GROUP_NAME ? name : WIDEST_GROUP_NAME) + gap_before(grid, at) -
-                      span_width(block, at, grid_group_end(grid, at));
+        int lacking = (name < WIDEST_GROUP_NAME ? name : WIDEST_GROUP_NAME) +
+                      gap_before(block, at) - span_width(block, at, grid_group_end(grid, at));
         block->widths[at] += lacking > 0 ? lacking : 0;
     }
+}
+
+/* Closes up the groups, or else narrows the names, if that saves splitting the table. */
+static void fit(struct block *block, int width)
+{
+    const struct grid *grid = block->grid;
+    int excess = 0;
+    for (int gap = GAP + 1; gap >= GAP; gap--) {
+        block->group_gap = gap;
+        measure(block);
+        excess = span_width(block, 0, grid->column_count) - width;
+        if (excess <= 0)
+            return;
+    }
+    size_t key = grid->key_count - 1;
+    int narrowed = block->widths[key] - excess;
+    if (block->widths[key] > width / 3 && narrowed >= NARROWEST_KEY)
+        block->widths[key] = narrowed;
+    else if (block->widths[key] > width * 2 / 5 && width > 3 * NARROWEST_KEY)
+        block->widths[key] = width * 2 / 5;
 }
 
 void grid_print(FILE *out, const struct grid *grid, int width, bool colour)
 {
     struct block block = {.out = out, .grid = grid, .colour = colour, .end = grid->key_count};
     block.widths = arena_allocate(grid->arena, grid->column_count, sizeof *block.widths);
-    measure(&block);
+    fit(&block, width);
     if (grid->title) {
         print_toned(out, grid->title, TONE_STRONG, colour);
         end_line(&block);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "driver/base/memory.h"
+#include "reports/format.h"
 
 enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_BAD };
 
@@ -38,10 +39,13 @@ struct cell grid_cell(const struct grid *grid, size_t row, size_t column);
 /* A cell with a printable copy of the text. */
 struct cell grid_text(const struct grid *grid, enum tone tone, const char *format, ...)
     PRINTF_LIKE(3);
+struct cell grid_number(const struct grid *grid, enum format format, double value);
+/* `cells` has one for each column. */
+void grid_set_row(struct grid *grid, size_t row, const struct cell *cells);
 /* The column after the group, or lone column, that starts at `column`. */
 size_t grid_group_end(const struct grid *grid, size_t column);
 
-/* Splits into blocks of columns that fit `width`. */
+/* To fit `width`, long names get lines of their own, and columns are split into blocks. */
 void grid_print(FILE *out, const struct grid *grid, int width, bool colour);
 void print_toned(FILE *out, const char *text, enum tone tone, bool colour);
 

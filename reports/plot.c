@@ -42,6 +42,7 @@ const char plot_style[] =
     "unset key\n"
     "set border 3 lc rgb '#555555'\n"
     "set tics out nomirror scale 0.5,0 textcolor rgb '#333333'\n"
+    "set xtics offset 0,0.3; set ytics offset 0.4,0\n"
     "set style line 100 lc rgb '#e4e4e4' dt solid\n"
     "set style fill solid 1 noborder\n"
     "# One for each allocator, and then one for any others.\n"
@@ -118,7 +119,7 @@ struct plot *plot_new(struct arena *arena, const char *name, const char *title)
     plot->data_stream = must(open_memstream(&plot->data.start, &plot->data.length));
     /* Bold type is wider. */
     plot->title = plot_fit(arena, title, (PLOT_WIDTH - 2 * PLOT_MARGIN) * 85 / 100);
-    plot_label(plot, PLOT_MARGIN, PLOT_LINE, plot->title, "font 'sans-serif:Bold,13'");
+    plot_label(plot, PLOT_MARGIN, PLOT_LINE, plot->title, "font 'sans-serif Bold,13'");
     return plot;
 }
 
@@ -181,8 +182,7 @@ struct axis plot_linear_axis(struct plot *plot, char name, const char *label, do
                                                 : 10);
     struct axis axis = {step * floor(least / step), step * ceil(most / step - 1e-9), false};
     set_axis(plot, name, label, axis);
-    plot_command(plot, "set %ctics %g offset %s; set format %c '%%g'", name, step,
-                 name == 'x' ? "0,0.3" : "0.4,0", name);
+    plot_command(plot, "set %ctics %g; set format %c '%%g'", name, step, name);
     return axis;
 }
 
@@ -201,15 +201,13 @@ struct axis plot_log_axis(struct plot *plot, char name, const char *label, doubl
     for (int power = (int)floor(log10(axis.least)); pow(10, power) < axis.most; power += stride) {
         for (size_t i = 0; i < (decades < 2.5 ? 3 : 1); i++) {
             double tic = pow(10, power) * (double[]){1, 2, 5}[i];
-            int thousands = tic < 1e3 || tic >= 1e12 ? 0 : power / 3;
-            tics = arena_format(plot->arena, "%s%s'%g%s' %g", tics, *tics ? ", " : "",
-                                tic / pow(1000, thousands),
-                                (const char *[]){"", "k", "M", "G"}[thousands], tic);
+            tics = arena_format(plot->arena, "%s%s%g", tics, *tics ? ", " : "", tic);
         }
     }
     plot_command(plot, "set logscale %c", name);
     set_axis(plot, name, label, axis);
-    plot_command(plot, "set %ctics (%s) offset %s", name, tics, name == 'x' ? "0,0.3" : "0.4,0");
+    plot_command(plot, "set %ctics (%s); set format %c '%s'", name, tics, name,
+                 axis.most > 1e4 && axis.least > 0.2 ? "%.0s%c" : "%g");
     return axis;
 }
 

@@ -15,7 +15,7 @@ enum {
     PLOT_MARGIN = 12,
     PLOT_LINE = 18,        /* the height of a line of text */
     PLOT_AXIS_WIDTH = 68,  /* left of a frame, for the y axis's numbers and label */
-    PLOT_AXIS_HEIGHT = 46, /* below a frame */
+    PLOT_AXIS_HEIGHT = 52, /* below a frame */
     PLOT_COLOURS = 12,     /* gnuplot's linetypes 1 to 12 are colour-blind safe; 13 is grey */
     PLOT_GREY = 13,
 };

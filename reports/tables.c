@@ -161,23 +161,19 @@ struct grid *trace_table(struct arena *arena, const struct allocator_result *con
     return grid;
 }
 
-static struct grid *grid_with_headings(struct arena *arena, size_t rows, size_t key_count,
+static struct grid *grid_with_headings(struct arena *arena, size_t rows,
                                        const char *const *headings, size_t count)
 {
     struct grid *grid = grid_new(arena, rows, count);
-    grid->key_count = key_count;
+
     for (size_t i = 0; i < count; i++)
-        grid_add_column(grid, NULL, headings[i], i < key_count);
+        grid_add_column(grid, NULL, headings[i], i == 0);
     return grid;
 }
 
-static void fill_row(struct grid *grid, size_t row, const char *name,
-                     const struct short_text *values)
+static struct cell plain(const struct grid *grid, const char *text)
 {
-    grid->cells[row] = grid_text(grid, TONE_PLAIN, "%s", name);
-    for (size_t column = 1; column < grid->column_count; column++)
-        grid->cells[column * grid->row_count + row] =
-            grid_text(grid, TONE_PLAIN, "%s", values[column - 1].text);
+    return grid_text(grid, TONE_PLAIN, "%s", text);
 }
 
 struct grid *latency_table(struct arena *arena, const char *heading, const struct named_run *runs,
@@ -194,7 +190,7 @@ struct grid *latency_table(struct arena *arena, const char *heading, const struc
     }
     if (rows == 0)
         return NULL;
-    struct grid *grid = grid_with_headings(arena, rows, 2, headings, COUNT_OF(headings));
+    struct grid *grid = grid_with_headings(arena, rows, headings, COUNT_OF(headings));
     grid->title = arena_format(arena, "Latency of each call, less the clock's own cost of %s",
                                format_number(AS_TIME, clock * 1e-9).text);
     for (size_t i = 0, row = 0; i < count; i++) {
@@ -203,19 +199,19 @@ struct grid *latency_table(struct arena *arena, const char *heading, const struc
             const struct call_latency *call = &runs[i].run->latency->calls[kind];
             if (call->count == 0)
                 continue;
-            struct short_text values[] = {
-                {""},
-                format_count(call->count),
-                format_number(AS_TIME, call->median * 1e-9),
-                format_number(AS_TIME, call->p99 * 1e-9),
-                format_number(AS_TIME, call->p999 * 1e-9),
-                format_number(AS_TIME, call->max * 1e-9),
-                {"n/a"},
-            };
-            snprintf(values[0].text, sizeof values[0].text, "%s", call_name(kind));
-            if (call->slowest_line)
-                snprintf(values[6].text, sizeof values[6].text, "%lu", call->slowest_line);
-            fill_row(grid, row++, name, values);
+            grid_set_row(grid, row++,
+                         (struct cell[]){
+                             plain(grid, name),
+                             plain(grid, call_name(kind)),
+                             plain(grid, format_count(call->count).text),
+                             grid_number(grid, AS_TIME, call->median * 1e-9),
+                             grid_number(grid, AS_TIME, call->p99 * 1e-9),
+                             grid_number(grid, AS_TIME, call->p999 * 1e-9),
+                             grid_number(grid, AS_TIME, call->max * 1e-9),
+                             call->slowest_line
+                                 ? grid_text(grid, TONE_PLAIN, "%lu", call->slowest_line)
+                                 : plain(grid, "n/a"),
+                         });
             name = "";
         }
     }
@@ -232,17 +228,20 @@ struct grid *collector_table(struct arena *arena, const char *heading, const str
         rows += runs[i].run->collector != NULL;
     if (rows == 0)
         return NULL;
-    struct grid *grid = grid_with_headings(arena, rows, 1, headings, COUNT_OF(headings));
+    struct grid *grid = grid_with_headings(arena, rows, headings, COUNT_OF(headings));
     grid->title = "Garbage collection";
     for (size_t i = 0, row = 0; i < count; i++) {
         const struct collector_result *collector = runs[i].run->collector;
         if (collector)
-            fill_row(grid, row++, runs[i].name,
-                     (struct short_text[]){format_count(collector->collections),
-                                           size_text(collector->bytes_reclaimed),
-                                           format_number(AS_TIME, collector->total_pause),
-                                           format_number(AS_TIME, collector->longest_pause),
-                                           format_count(collector->surviving_garbage)});
+            grid_set_row(grid, row++,
+                         (struct cell[]){
+                             plain(grid, runs[i].name),
+                             plain(grid, format_count(collector->collections).text),
+                             plain(grid, size_text(collector->bytes_reclaimed).text),
+                             grid_number(grid, AS_TIME, collector->total_pause),
+                             grid_number(grid, AS_TIME, collector->longest_pause),
+                             plain(grid, format_count(collector->surviving_garbage).text),
+                         });
     }
     return grid;
 }

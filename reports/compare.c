@@ -1,0 +1,238 @@
+#include "reports/compare.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "reports/columns.h"
+#include "reports/merge.h"
+
+/* Two runs differ by more than the samples within one do, so no timing is trusted below this. */
+static const double least_noise = 0.03;
+/* Utilization is exact, but a table shows only tenths of a point. */
+static const double least_visible = 0.0005;
+
+/* One trace, or all together, before and after. */
+struct change {
+    struct row before, after;
+    double speed_before, speed_after;
+    double speed; /* after / before - 1 */
+    double noise; /* NAN if there were too few samples to tell */
+};
+
+struct comparison {
+    const struct allocator_result *before, *after;
+    struct change *changes; /* the traces in common, then the total if that is all of them */
+    size_t count;
+    bool has_total;
+};
+
+static const struct allocator_result *namesake(const struct result *result, const char *name)
+{
+    for (size_t i = 0; i < result->allocator_count; i++)
+        if (strcmp(result->allocators[i].name, name) == 0)
+            return &result->allocators[i];
+    return NULL;
+}
+
+static const struct allocator_result *counterpart(const struct result *result, size_t index,
+                                                  const struct result *baseline)
+{
+    if (baseline->allocator_count == 1 && !namesake(result, baseline->allocators->name))
+        return baseline->allocators;
+    return namesake(baseline, result->allocators[index].name);
+}
+
+static double speed_of(const struct row *row, bool work)
+{
+    return work ? row->relative_speed : row->ops_per_sec / row->libc_ops_per_sec;
+}
+
+/* Independent noises add in squares. A total's spread stands for that of libc beside it too. */
+static double noise_of(const struct row *row)
+{
+    return hypot(row->spread, isfinite(row->libc_spread) ? row->libc_spread : row->spread);
+}
+
+static struct change change_of(struct row before, struct row after, bool work_before, bool work)
+{
+    struct change change = {before, after, speed_of(&before, work_before), speed_of(&after, work),
+                            NAN,    0};
+    if (work == work_before && !before.failed && !after.failed)
+        change.speed = change.speed_after / change.speed_before - 1;
+    if (!work) {
+        change.noise = hypot(noise_of(&before), noise_of(&after));
+        change.noise = change.noise < least_noise ? least_noise : change.noise;
+    }
+    return change;
+}
+
+static struct comparison compare(struct arena *arena, const struct result *result, size_t index,
+                                 const struct result *baseline)
+{
+    const struct allocator_result *after = &result->allocators[index];
+    const struct allocator_result *before = counterpart(result, index, baseline);
+    struct comparison comparison = {.before = before, .after = after};
+    if (!before)
+        return comparison;
+    bool work_before = counts_work(baseline), work = counts_work(result), alike = true;
+    comparison.changes = arena_allocate(arena, after->trace_count + 1, sizeof(struct change));
+    for (size_t i = 0; i < after->trace_count; i++) {
+        size_t old = 0;
+        while (old < before->trace_count && !same_trace(&before->traces[old], &after->traces[i]))
+            old++;
+        if (old == before->trace_count)
+            continue;
+        comparison.changes[comparison.count++] =
+            change_of(trace_row(before, old), trace_row(after, i), work_before, work);
+        alike =
+            alike && before->traces[old].weight == after->traces[i].weight &&
+            (before->traces[old].status == RUN_SKIPPED) == (after->traces[i].status == RUN_SKIPPED);
+    }
+    comparison.has_total = alike && comparison.count > 0 &&
+                           comparison.count == after->trace_count &&
+                           comparison.count == before->trace_count;
+    if (comparison.has_total)
+        comparison.changes[comparison.count++] =
+            change_of(total_row(arena, before), total_row(arena, after), work_before, work);
+    return comparison;
+}
+
+bool compare_check(const struct result *result, const struct result *baseline, struct error *error)
+{
+    struct arena arena = {0};
+    size_t compared = 0;
+    for (size_t i = 0; i < result->allocator_count; i++)
+        compared += compare(&arena, result, i, baseline).count;
+    arena_release(&arena);
+    return compared > 0 || fail(error, STATUS_BAD_INPUT,
+                                "nothing to compare: the baseline has none of these allocators on "
+                                "any of these traces");
+}
+
+static bool within_noise(const struct change *change)
+{
+    return fabs(change->speed) <= change->noise;
+}
+
+static struct cell utilization_cell(const struct grid *grid, const struct row *row)
+{
+    if (row->failed)
+        return (struct cell){row->total ? "failed" : row->status, TONE_BAD};
+    return grid_text(grid, TONE_PLAIN, "%s%s", row->resident ? "~" : "",
+                     format_number(AS_SHARE, row->utilization).text);
+}
+
+static struct cell points_cell(const struct grid *grid, const struct change *change)
+{
+    double gain = change->after.utilization - change->before.utilization;
+    if (isnan(gain) || change->before.failed || change->after.failed)
+        return (struct cell){"n/a", TONE_FAINT};
+    if (fabs(gain) < least_visible)
+        return (struct cell){"same", TONE_FAINT};
+    return grid_text(grid, gain > 0 ? TONE_GOOD : TONE_BAD, "%+.1f", 100 * gain);
+}
+
+static struct cell verdict_cell(const struct change *change)
+{
+    if (!isfinite(change->speed))
+        return (struct cell){"", TONE_PLAIN};
+    if (isnan(change->noise))
+        return (struct cell){"noise unknown", TONE_FAINT};
+    if (within_noise(change))
+        return (struct cell){change->noise > 0 ? "within noise" : "same", TONE_FAINT};
+    return change->speed > 0 ? (struct cell){"faster", TONE_GOOD}
+                             : (struct cell){"slower", TONE_BAD};
+}
+
+static struct grid *comparison_table(struct arena *arena, const struct comparison *comparison)
+{
+    static const char utilization[] = "utilization", speed[] = "speed";
+    static const struct grid_column layout[] = {
+        {"trace", NULL, true},          {"was", utilization, false}, {"now", utilization, false},
+        {"points", utilization, false}, {"was", speed, false},       {"now", speed, false},
+        {"change", speed, false},       {"", speed, true},
+    };
+    struct grid *grid = grid_new(arena, comparison->count, COUNT_OF(layout));
+    grid->has_total = comparison->has_total;
+    grid->title = grid_text(grid, TONE_PLAIN, "%s against the baseline's %s",
+                            comparison->after->name, comparison->before->name)
+                      .text;
+    for (size_t i = 0; i < COUNT_OF(layout); i++)
+        grid_add_column(grid, layout[i].group, layout[i].heading, layout[i].left);
+    for (size_t row = 0; row < comparison->count; row++) {
+        const struct change *change = &comparison->changes[row];
+        struct cell verdict = verdict_cell(change);
+        grid_set_row(grid, row,
+                     (struct cell[]){
+                         grid_text(grid, TONE_PLAIN, "%s", change->after.trace),
+                         utilization_cell(grid, &change->before),
+                         utilization_cell(grid, &change->after),
+                         points_cell(grid, change),
+                         grid_number(grid, AS_RATIO, change->speed_before),
+                         grid_number(grid, AS_RATIO, change->speed_after),
+                         isfinite(change->speed)
+                             ? grid_text(grid, verdict.tone, "%+.1f%%", 100 * change->speed)
+                             : (struct cell){"n/a", TONE_FAINT},
+                         verdict,
+                     });
+    }
+    return grid;
+}
+
+void compare_print(FILE *out, const struct result *result, const struct result *baseline,
+                   const struct table_style *style)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < result->allocator_count; i++) {
+        struct comparison comparison = compare(&arena, result, i, baseline);
+        fputc('\n', out);
+        if (comparison.count == 0) {
+            fprintf(out, "%s has nothing to compare with in the baseline\n",
+                    display_name(&arena, comparison.after->name, style->width));
+            continue;
+        }
+        grid_print(out, comparison_table(&arena, &comparison), style->width, style->colour);
+        if (!comparison.has_total)
+            fputs("The traces or their weights differ, so overall figures are not compared.\n",
+                  out);
+        else if (result->weight == baseline->weight)
+            fprintf(out, "Its score was %s and is now %s.\n",
+                    format_number(AS_POINTS, comparison.before->score).text,
+                    format_number(AS_POINTS, comparison.after->score).text);
+    }
+    arena_release(&arena);
+}
+
+static bool regressed(const struct change *change, const char *what, double loss, double allowed)
+{
+    if (!(loss > allowed + 1e-12))
+        return false;
+    notice("%s: %s: %s fell by %.1f%%, and %g%% is allowed", change->after.allocator,
+           change->after.trace, what, 100 * loss, 100 * allowed);
+    return true;
+}
+
+size_t compare_regressions(const struct result *result, const struct result *baseline,
+                           double allowed)
+{
+    struct arena arena = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < result->allocator_count; i++) {
+        struct comparison comparison = compare(&arena, result, i, baseline);
+        for (size_t row = 0; row < comparison.count; row++) {
+            const struct change *change = &comparison.changes[row];
+            /* Among many traces one will be slow by chance, so speed is judged overall if it can
+             * be. Resident memory is as unsteady. */
+            bool steady = change->after.total || !comparison.has_total;
+            if (!change->before.failed && !change->after.failed &&
+                (steady || !change->after.resident))
+                count +=
+                    regressed(change, "utilization",
+                              1 - change->after.utilization / change->before.utilization, allowed);
+            if (steady && !within_noise(change))
+                count += regressed(change, "speed", -change->speed, allowed);
+        }
+    }
+    arena_release(&arena);
+    return count;
+}
