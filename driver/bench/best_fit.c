@@ -106,13 +106,20 @@ static void rename_node(struct model *model, uint32_t from, uint32_t to)
     release(model, from);
 }
 
-/* Waiting for memory is most of the cost, and the trace says which nodes come next. */
-static void prefetch(const struct model *model, const struct op *coming)
+/*
+ * Waiting for memory is most of the cost, and the trace says which nodes come next. Unless this is
+ * inlined, gcc drops it as having no effect.
+ */
+__attribute__((always_inline)) static inline void prefetch(const struct model *model,
+                                                           const struct op *coming)
 {
     __builtin_prefetch(&model->nodes[op_cell(coming[LOOK_AHEAD]) + 1]);
     const struct node *node = &model->nodes[op_cell(coming[LOOK_AHEAD / 2]) + 1];
     __builtin_prefetch(&model->nodes[node->below]);
     __builtin_prefetch(&model->nodes[node->above]);
+    node = &model->nodes[model->nodes[op_cell(coming[LOOK_AHEAD / 4]) + 1].below];
+    __builtin_prefetch(&model->nodes[node->earlier == NONE ? START : node->earlier]);
+    __builtin_prefetch(&model->nodes[node->later == NONE ? START : node->later]);
 }
 
 uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footprints,

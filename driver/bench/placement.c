@@ -168,8 +168,12 @@ static void follow_stretch(struct study *study, size_t from, size_t to, struct a
     const struct trace *trace = study->trace;
     struct moment *moment = &anatomy->moments[anatomy->moment_count++];
     for (size_t i = from; i < to; i++) {
-        if (i + LOOK_AHEAD < trace->op_count)
+        if (i + LOOK_AHEAD < trace->op_count) {
             __builtin_prefetch(&study->cells[op_cell(trace->ops[i + LOOK_AHEAD])]);
+            gaps_prefetch(&study->map,
+                          study->cells[op_cell(trace->ops[i + LOOK_AHEAD / 2])].offset);
+            gaps_prefetch(&study->map, study->placement->ops[i + LOOK_AHEAD].offset);
+        }
         uint64_t heap = least(study->placement->ops[i].heap, study->placement->peak_heap);
         if (heap > study->heap)
             note_growth(study, i, heap, anatomy);
