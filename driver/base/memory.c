@@ -1,7 +1,6 @@
 #include "driver/base/memory.h"
 
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,7 +36,7 @@ void *arena_adopt(struct arena *arena, void *allocation)
 {
     struct arena_entry *entry = allocate(1, sizeof *entry);
     entry->allocation = allocation;
-    entry->older = atomic_exchange(&arena->newest, entry);
+    entry->older = __atomic_exchange_n(&arena->newest, entry, __ATOMIC_ACQ_REL);
     return allocation;
 }
 
@@ -57,7 +56,8 @@ char *arena_format(struct arena *arena, const char *format, ...)
 
 void arena_release(struct arena *arena)
 {
-    struct arena_entry *entry = atomic_exchange(&arena->newest, NULL);
+    struct arena_entry *entry = arena->newest;
+    arena->newest = NULL;
     while (entry) {
         struct arena_entry *older = entry->older;
         free(entry->allocation);

@@ -22,7 +22,7 @@ void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_
 
 /* Allocations that are released together. Zero-initialise it. Safe to fill from several threads. */
 struct arena {
-    _Atomic(struct arena_entry *) newest;
+    struct arena_entry *newest;
 };
 
 /* Hands a malloc'd block (or NULL) over to the arena, and returns it. */

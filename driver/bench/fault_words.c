@@ -252,7 +252,7 @@ static struct fault_words broken_tags(const struct scene *scene)
     return words;
 }
 
-static struct fault_words beyond_heap(const struct scene *scene, enum access access)
+static struct fault_words beyond_heap(const struct scene *scene, uint64_t access)
 {
     const struct fault *fault = scene->fault;
     const char *verb = access == ACCESS_READ    ? "read"
@@ -288,7 +288,7 @@ static struct fault_words crash(const struct scene *scene)
     enum { NULL_PAGE = 4096 };
     const struct fault *fault = scene->fault;
     if (fault_is_near_heap(fault))
-        return beyond_heap(scene, fault->access <= ACCESS_WRITE ? fault->access : ACCESS_UNKNOWN);
+        return beyond_heap(scene, fault->access);
     if (fault->value == SIGABRT)
         return (struct fault_words){
             .message = SAY("abort in %s%s", scene->function, assertion_text(scene)),

@@ -27,7 +27,7 @@ void pair_init(struct pair *pair, const struct run *run, struct entrant *entrant
 
 /* The steps, in order. Each does nothing to a pair that is skipped or has failed. */
 void pair_open(struct pair *pair);
-double pair_sample(void *pair, uint64_t warm_ups, uint64_t replays);
+double pair_sample(void *context, uint64_t warm_ups, uint64_t replays);
 void pair_clock_ops(struct pair *pair);
 void pair_count_work(struct pair *pair);
 /* Checks again, and writes the figures or the diagnosis. */

@@ -84,12 +84,12 @@ bool sandbox_build(struct job *job, pid_t worker, bool m32)
     pthread_mutex_lock(&library_lock);
     scmp_filter_ctx rules = begin_filter(SCMP_ACT_TRAP, m32);
     int failed = seccomp_rule_add(rules, SCMP_ACT_ALLOW, SCMP_SYS(tgkill), 1,
-                                  SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)worker));
+                                  SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)worker, 0));
     for (size_t i = 0; i < COUNT_OF(allowed); i++)
         failed |= seccomp_rule_add(rules, SCMP_ACT_ALLOW, allowed[i], 0);
     for (size_t i = 0; i < COUNT_OF(allowed_on_library); i++)
         failed |= seccomp_rule_add(rules, SCMP_ACT_ALLOW, allowed_on_library[i], 1,
-                                   SCMP_A0(SCMP_CMP_EQ, LIBRARY_FILE));
+                                   SCMP_A0(SCMP_CMP_EQ, LIBRARY_FILE, 0));
     failed |= !end_filter(rules, &job->before_load);
 
     rules = begin_filter(SCMP_ACT_ALLOW, m32);

@@ -6,8 +6,8 @@
 
 struct rig;
 
-/* `rig` may still be empty: it is read when a fault happens. */
-void fault_report_to(struct report *report, const struct rig *rig);
+/* The rig may still be empty: it is read when a fault happens. */
+void fault_report_to(struct report *to, const struct rig *from);
 /* Turns crashes, and SIGNAL_WHERE, into faults with a backtrace. */
 void fault_catch_signals(void);
 
