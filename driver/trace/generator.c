@@ -5,7 +5,6 @@
 #include "driver/trace/generator.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "driver/trace/bounds.h"
 #include "driver/trace/cells.h"
@@ -166,11 +165,11 @@ static struct object *object_at(const struct pool *pool, size_t index)
     return &pool->ring[(pool->start + index) & (pool->capacity - 1)];
 }
 
+/* The ring has its full capacity before the first object leaves it, so growing moves nothing. */
 static void keep(struct pool *pool, struct object object)
 {
     if (pool->count == pool->capacity) {
         pool->ring = array_grow(pool->ring, pool->count, sizeof *pool->ring);
-        memcpy(pool->ring + pool->count, pool->ring, pool->start * sizeof *pool->ring);
         pool->capacity = pool->count ? 2 * pool->count : 1;
     }
     *object_at(pool, pool->count++) = object;

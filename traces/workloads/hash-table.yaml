@@ -1,12 +1,14 @@
-# A table of chains. Replacing a bucket's chain makes the old one garbage.
+# A table of chains, where replacing a bucket's chain makes the old one garbage, and some buffers.
 seed: 204
 phases:
-  - steps: 9000
+  - steps: 12500
     collect: true
     streams:
-      - shape: list
+      - weight: 20
+        shape: list
         nodes: {power_law: 1..16, exponent: 1.5}
-        size: {uniform: 32..400, multiple_of: 8}
+        size: {histogram: {24..96: 15, 97..400: 1}, multiple_of: 8}
         table: true
         live: 1024
         free: random
+      - {size: 1K..8K, live: 50, free: random}

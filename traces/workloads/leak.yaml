@@ -2,8 +2,8 @@
 seed: 205
 repeat: 4
 phases:
-  - steps: 12000
+  - steps: 16000
     collect: true
     streams:
-      - {weight: 30, size: {power_law: 24..4K, exponent: 1.5}, live: 1}
-      - {weight: 1, shape: list, nodes: 1..4, size: 48..320, until: never}
+      - {weight: 20, size: {power_law: 16..4K, exponent: 1.8}, live: 1}
+      - {weight: 1, shape: list, nodes: 1..4, size: 24..200, until: never}

@@ -3,10 +3,10 @@ seed: 206
 phases:
   - steps: 1
     streams:
-      - {shape: tree, nodes: 2000, slots: 4, size: 160, until: end}
+      - {shape: tree, nodes: 2000, slots: 4, size: 64, until: end}
   - steps: 36000
     collect: true
     streams:
-      - {weight: 40, size: {power_law: 16..2K, exponent: 1.3, multiple_of: 8}, live: 8, burst: 1..8}
-      - {weight: 8, shape: list, nodes: 2..4, size: 48, live: 2}
-      - {weight: 1, size: 64..1K, live: 400, free: random}
+      - {weight: 40, size: {power_law: 16..2K, exponent: 1.8, multiple_of: 8}, live: 8, burst: 1..8}
+      - {weight: 8, shape: list, nodes: 2..4, size: 32, live: 2}
+      - {weight: 1, size: 64..2K, live: 350, free: random}
