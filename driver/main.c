@@ -1,14 +1,12 @@
-#include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "driver/base/error.h"
 #include "driver/base/memory.h"
+#include "driver/base/output.h"
 #include "driver/cli/commands.h"
 
-#pragma weak command_run
-#pragma weak command_list
 #pragma weak command_explain
-#pragma weak command_debug
 #pragma weak command_shrink
 #pragma weak command_report
 #pragma weak command_summary
@@ -22,16 +20,40 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"list", command_list},       {"explain", command_explain},   {"debug", command_debug},
-    {"shrink", command_shrink},   {"report", command_report},     {"summary", command_summary},
-    {"record", command_record},   {"exec", command_exec},         {"generate", command_generate},
+    {"list", command_list},       {"explain", command_explain}, {"debug", command_debug},
+    {"shrink", command_shrink},   {"report", command_report},   {"summary", command_summary},
+    {"record", command_record},   {"exec", command_exec},       {"generate", command_generate},
     {"convert", command_convert}, {"grade", command_grade},
 };
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
-    for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)
+    if (argc < 2 || argv[1][0] == '-')
+        return command_run(argc, argv);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
-    return command_run(argc, argv);
+    if (strcmp(argv[1], "help") == 0)
+        return command_run(2, (char *[]){argv[0], (char[]){"--help"}, NULL});
+
+    notice("mdriver: unknown command `%s`", argv[1]);
+    fputs("Name an allocator with -m, a trace with -f, or a folder of traces with -t.\n"
+          "The commands are",
+          stderr);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stderr, "%s %s", i ? "," : "", commands[i].name);
+    fputs(".\n", stderr);
+    return STATUS_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    /* What never reached standard output must not pass for a success. */
+    struct output standard;
+    struct error error;
+    if (status <= STATUS_FAILED &&
+        !(output_open(&standard, "-", &error) && output_commit(&standard, &error)))
+        return error_report(&error);
+    return status;
 }

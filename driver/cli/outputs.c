@@ -1,0 +1,126 @@
+#include "driver/cli/outputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 100, LEAST_WIDTH = 20, MOST_WIDTH = 1000, DETAILED = 2 };
+
+const struct flag_group output_flags = {
+    "Output",
+    (const struct flag[]){
+        {'v', "verbose", "[N]", "0: the ranking; 1: each trace (default); 2: as -V", FLAG_LEVEL},
+        {'V', "details", .help = "also show latency, collections and more columns"},
+        {'T', "tabs", .help = "print the table with tabs, for scripts"},
+        {0, "json", "FILE", .help = "save the results; - is standard output"},
+        {0, "csv", "FILE", .help = "save a row for each allocator and trace"},
+        {0, "report", "DIR", .help = "write index.html, the plots and their data"},
+        {0, "png", .help = "with --report, draw each plot as a PNG file too"},
+        {0, "plot", .help = "draw plots in the terminal"},
+        {0},
+    },
+};
+
+int terminal_width(int descriptor)
+{
+    struct winsize size;
+    const char *columns = getenv("COLUMNS");
+    long width = ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+                 : columns ? strtol(columns, NULL, 10)
+                           : 0;
+    return width >= LEAST_WIDTH && width <= MOST_WIDTH ? (int)width : USUAL_WIDTH;
+}
+
+bool terminal_takes_escapes(int descriptor)
+{
+    const char *kind = getenv("TERM");
+    return isatty(descriptor) && kind && strcmp(kind, "dumb") != 0;
+}
+
+struct table_style terminal_style(void)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return (struct table_style){
+        .verbosity = 1,
+        .colour = terminal_takes_escapes(STDOUT_FILENO) && !(no_colour && *no_colour),
+        .width = terminal_width(STDOUT_FILENO),
+    };
+}
+
+static bool open_file(struct outputs *outputs, struct output *output, const struct node *flag,
+                      struct error *error)
+{
+    const char *path = NULL;
+    if (!node_text(flag, &path, error))
+        return false;
+    if (!path)
+        return true;
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+        if (!outputs->text || outputs->plot)
+            return fail(error, STATUS_BAD_INPUT, "%s - needs standard output to itself", flag->key);
+        outputs->text = NULL;
+        path = "-";
+    }
+    return output_open(output, path, error);
+}
+
+bool outputs_open(struct outputs *outputs, const struct arguments *arguments, struct error *error)
+{
+    *outputs = (struct outputs){.plot = arguments_get(arguments, "plot"),
+                                .png = arguments_get(arguments, "png"),
+                                .text = stdout,
+                                .style = terminal_style()};
+    uint64_t level = 1;
+    if (!node_integer(arguments_get(arguments, "verbose"), 0, 9, &level, error) ||
+        !node_text(arguments_get(arguments, "report"), &outputs->folder, error))
+        return false;
+    outputs->style.verbosity =
+        arguments_get(arguments, "details") || level > DETAILED ? DETAILED : (int)level;
+    outputs->style.tabs = arguments_get(arguments, "tabs");
+    if (outputs->png && !outputs->folder)
+        return fail(error, STATUS_BAD_INPUT, "--png needs --report DIR");
+    if ((outputs->folder && !output_make_folder(outputs->folder, error)) ||
+        !open_file(outputs, &outputs->json, arguments_get(arguments, "json"), error) ||
+        !open_file(outputs, &outputs->csv, arguments_get(arguments, "csv"), error))
+        return false;
+    if (outputs->json.draft && outputs->csv.draft &&
+        strcmp(outputs->json.path, outputs->csv.path) == 0)
+        return fail(error, STATUS_BAD_INPUT, "--json and --csv name the same file");
+    return true;
+}
+
+bool outputs_write(struct outputs *outputs, const struct result *result, struct error *error)
+{
+    /* One output's failure does not cost the others. */
+    bool written = true;
+    if (outputs->json.stream) {
+        report_json(outputs->json.stream, result);
+        written &= output_commit(&outputs->json, error);
+    }
+    if (outputs->csv.stream) {
+        report_csv(outputs->csv.stream, result);
+        written &= output_commit(&outputs->csv, error);
+    }
+    if (outputs->text)
+        report_table(outputs->text, result, &outputs->style);
+    else
+        for (size_t i = 0; i < result->allocator_count; i++)
+            if (!result->allocators[i].valid)
+                report_findings(stderr, &result->allocators[i], false);
+    if (outputs->folder) {
+        if (report_folder(outputs->folder, result, outputs->png, error))
+            notice("The report is in %s/index.html", outputs->folder);
+        else
+            written = false;
+    }
+    if (outputs->plot)
+        written &= report_terminal_plots(stdout, result, outputs->style.width, error);
+    return written;
+}
+
+void outputs_close(struct outputs *outputs)
+{
+    output_discard(&outputs->json);
+    output_discard(&outputs->csv);
+}

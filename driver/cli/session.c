@@ -1,0 +1,272 @@
+#include "driver/cli/session.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/base/parallel.h"
+#include "driver/base/text.h"
+#include "driver/cli/progress.h"
+
+#define USUAL_HEAP_LIMIT (UINT64_C(4) << 30)
+enum { USUAL_TIMEOUT = 60, MOST_TIMEOUT = 1000000, MOST_ALIGNMENT = 4096 };
+
+const struct flag_group allocator_flags = {
+    "Allocators (`mdriver list` shows them)",
+    (const struct flag[]){
+        {'m', "allocator", "A", "NAME[:PARAM=VALUE,...], FILE.c[:MACRO=VALUE,...], FILE.so",
+         FLAG_REPEATED, "allocators"},
+        {0},
+    },
+};
+
+const struct flag_group setting_flags = {
+    "Traces and settings",
+    (const struct flag[]){
+        {'f', "trace", "FILE", "a trace to run; may be repeated", FLAG_REPEATED, "traces"},
+        {'t', "trace-folder", "DIR", .help = "the listed traces are here; with no list, run all"},
+        {0, "config", "FILE", .help = "read settings from a YAML file"},
+        {0, "profile", "NAME", .help = "a course's limits and scoring, by name or path"},
+        {0, "alignment", "N", .help = "bytes (default: what the allocator declares, or 8)"},
+        {0, "heap-limit", "SIZE", .help = "such as 20M (default 4GiB)"},
+        {'s', "timeout", "SECONDS", .help = "for one replay (default 60; 0 for none)"},
+        {'d', "check-level", "N", .help = "0: placement; 1: and payloads (default); 2: as -D"},
+        {'D', "check-every-op", .help = "check all payloads and call the heap checker each op"},
+        {0},
+    },
+};
+
+const struct flag_group build_flags = {
+    "Compiling (with $CC)",
+    (const struct flag[]){
+        {0, "cflags", "FLAGS", .help = "more flags for the compiler"},
+        {0, "source", "FILE", "another file to compile; may be repeated", FLAG_REPEATED, "sources"},
+        {0, "headers", "DIR", .help = "use the headers here in place of the source's own"},
+        {0, "m32", .help = "build and run 32-bit code"},
+        {0},
+    },
+};
+
+/* Notes a setting, and has `mdriver debug` get it too if it is not the default. */
+static void note(struct session *session, const char *key, const char *shown, const char *flag,
+                 const char *value)
+{
+    struct arena *arena = &session->arena;
+    if (shown)
+        settings_note(&session->settings, key, shown);
+    if (!settings_get(&session->settings, key))
+        return;
+    const char *so_far = session->plan.debug_flags;
+    session->plan.debug_flags =
+        arena_format(arena, "%s%s%s%s%s", so_far, *so_far ? " " : "", flag, value ? " " : "",
+                     value ? (char *)arena_adopt(arena, text_shell_word(value)) : "");
+}
+
+static bool read_build(struct session *session, struct error *error)
+{
+    struct settings *settings = &session->settings;
+    struct build_options *build = &session->plan.build;
+    const struct node *cflags = settings_get(settings, "cflags");
+    const struct node *headers = settings_get(settings, "headers");
+    bool no_cflags = cflags && cflags->text && !*cflags->text; /* as from --cflags "$CFLAGS" */
+    if (!node_text(no_cflags ? NULL : cflags, &build->cflags, error) ||
+        !settings_path(&session->arena, headers, &build->headers, error) ||
+        !node_flag(settings_get(settings, "m32"), &build->m32, error))
+        return false;
+    if (headers && access(arena_format(&session->arena, "%s/", build->headers), X_OK) != 0)
+        return node_fail(headers, error, "%s: %s is not a folder", headers->key, build->headers);
+    if (build->cflags)
+        note(session, "cflags", build->cflags, "--cflags", build->cflags);
+    if (build->headers)
+        note(session, "headers", build->headers, "--headers", build->headers);
+    if (build->m32)
+        note(session, "m32", "true", "--m32", NULL);
+
+    size_t count;
+    const struct node *sources = settings_items(settings_get(settings, "sources"), &count);
+    build->extra_sources = arena_allocate(&session->arena, count, sizeof *build->extra_sources);
+    build->extra_source_count = count;
+    for (size_t i = 0; i < count; i++) {
+        if (!settings_path(&session->arena, &sources[i], &build->extra_sources[i], error))
+            return false;
+        note(session, "sources", NULL, "--source", build->extra_sources[i]);
+    }
+    return true;
+}
+
+/* The instructor's headers if there are any, and otherwise those of the first source. */
+static const char *find_handout(struct session *session)
+{
+    if (session->plan.build.headers)
+        return arena_format(&session->arena, "%s/mm.c", session->plan.build.headers);
+    for (size_t i = 0; i < session->sweep.count; i++) {
+        const char *spec = session->sweep.allocators[i].spec, *macros = strstr(spec, ".c:");
+        if (text_ends_with(spec, ".c") && !macros)
+            return spec;
+        if (macros)
+            return arena_format(&session->arena, "%.*s.c", (int)(macros - spec), spec);
+    }
+    return NULL;
+}
+
+static bool read_handout(struct session *session, struct error *error)
+{
+    const char *source = find_handout(session);
+    struct handout handout = {0};
+    if (source && !handout_read(source, &session->plan.build, &session->arena, &handout, error))
+        return false;
+    if (handout.path)
+        settings_add_handout(&session->settings, &handout);
+    return true;
+}
+
+static bool read_limits(struct session *session, struct error *error)
+{
+    struct settings *settings = &session->settings;
+    struct arena *arena = &session->arena;
+    struct plan *plan = &session->plan;
+    const struct node *alignment_node = settings_get(settings, "alignment");
+    const struct node *heap_node = settings_get(settings, "heap_limit");
+    uint64_t alignment = 0, level = CHECK_PAYLOADS;
+    if (!node_integer(alignment_node, 1, MOST_ALIGNMENT, &alignment, error) ||
+        !node_size(heap_node, &plan->heap_limit, error) ||
+        !node_number(settings_get(settings, "timeout"), 0, MOST_TIMEOUT, &plan->timeout, error) ||
+        !node_integer(settings_get(settings, "check_level"), 0, CHECK_EVERY_OP, &level, error))
+        return false;
+    if (alignment & (alignment - 1))
+        return node_fail(alignment_node, error, "%s: expected a power of two, found `%s`",
+                         alignment_node->key, alignment_node->text);
+    if (!plan->heap_limit)
+        return node_fail(heap_node, error, "%s: expected a size above 0", heap_node->key);
+    plan->alignment = alignment;
+    plan->check_level = arguments_get(&session->arguments, "check-every-op")
+                            ? CHECK_EVERY_OP
+                            : (enum check_level)level;
+
+    const char *bytes = arena_format(arena, "%zu", plan->alignment);
+    note(session, "alignment", alignment ? bytes : "each allocator's own", "--alignment", bytes);
+    note(session, "heap_limit", arena_format(arena, "%s", size_text(plan->heap_limit).text),
+         "--heap-limit", arena_format(arena, "%" PRIu64, plan->heap_limit));
+    settings_note(settings, "timeout",
+                  plan->timeout > 0 ? arena_format(arena, "%g s", plan->timeout) : "none");
+    if (plan->check_level != CHECK_PAYLOADS) {
+        const char *digit = arena_format(arena, "%d", plan->check_level);
+        note(session, level == plan->check_level ? "check_level" : "check_every_op", digit, "-d",
+             digit);
+    }
+    return true;
+}
+
+static bool takes_allocators(const struct usage *usage)
+{
+    const struct flag_group *const *group = usage->groups;
+    while (*group && *group != &allocator_flags)
+        group++;
+    return *group;
+}
+
+bool session_open(struct session *session, const struct usage *usage, int argc, char **argv,
+                  struct error *error)
+{
+    *session = (struct session){.plan = {.heap_limit = USUAL_HEAP_LIMIT,
+                                         .timeout = USUAL_TIMEOUT,
+                                         .debug_flags = "",
+                                         .progress = progress_show}};
+    if (!arguments_parse(usage, argc, argv, &session->arena, &session->arguments, error) ||
+        !settings_open(&session->settings, &session->arguments, &session->arena, error) ||
+        (takes_allocators(usage) && !sweep_read(&session->sweep, &session->settings, error)) ||
+        !read_build(session, error) || !read_handout(session, error) ||
+        !read_limits(session, error) || !rubric_read(&session->rubric, &session->settings, error))
+        return false;
+    session->plan.work_reference = session->rubric.work_reference;
+    session->plan.build.count_work = session->rubric.scoring.by_work;
+    return true;
+}
+
+bool session_load_traces(struct session *session, struct error *error)
+{
+    if (!trace_list_load(&session->traces, &session->settings, error))
+        return false;
+    session->plan.traces = session->traces.traces;
+    session->plan.trace_count = session->traces.count;
+    return true;
+}
+
+struct preparation {
+    struct session *session;
+    struct subject *subjects;
+    struct error *errors; /* STATUS_OK for each that is ready */
+};
+
+static void prepare_subject(void *context, size_t index)
+{
+    struct preparation *preparation = context;
+    struct session *session = preparation->session;
+    const struct wanted_allocator *wanted = &session->sweep.allocators[index];
+    struct error error;
+    if (subject_prepare(wanted->spec, &session->plan.build, &session->arena,
+                        &preparation->subjects[index], &error))
+        return;
+    static const char program[] = "mdriver: ";
+    if (wanted->node && error.status == STATUS_BAD_INPUT &&
+        strncmp(error.message, program, strlen(program)) == 0)
+        node_fail(wanted->node, &preparation->errors[index], "%s", error.message + strlen(program));
+    else
+        preparation->errors[index] = error;
+}
+
+static bool prepare_subjects(struct session *session, struct error *error)
+{
+    size_t count = session->sweep.count;
+    struct preparation preparation = {
+        session, arena_allocate(&session->arena, count, sizeof *preparation.subjects),
+        arena_allocate(&session->arena, count, sizeof *preparation.errors)};
+    parallel_for(count, prepare_subject, &preparation);
+    for (size_t i = 0; i < count; i++)
+        if (preparation.errors[i].status != STATUS_OK) {
+            *error = preparation.errors[i];
+            return false;
+        }
+    session->plan.subjects = preparation.subjects;
+    session->plan.subject_count = count;
+    return true;
+}
+
+bool session_prepare(struct session *session, struct error *error)
+{
+    return session_load_traces(session, error) && prepare_subjects(session, error);
+}
+
+bool session_prepare_one(struct session *session, struct error *error)
+{
+    if (session->sweep.count != 1)
+        return fail(error, STATUS_BAD_INPUT, "name one allocator with -m");
+    if (!session_prepare(session, error))
+        return false;
+    if (session->plan.trace_count != 1)
+        return fail(error, STATUS_BAD_INPUT, "name one trace with -f");
+    const struct subject *subject = session->plan.subjects;
+    if (subject->build_error)
+        text_print_lines(stderr, "", subject->build_error);
+    return !subject->build_error || fail(error, STATUS_FAILED, "%s did not build", subject->name);
+}
+
+bool session_run(struct session *session, struct result *result, struct error *error)
+{
+    *result = (struct result){0};
+    bool ran = plan_run(&session->plan, result, error);
+    progress_clear();
+    if (!ran)
+        return false;
+    score_result(&session->rubric.scoring, result);
+    result->settings = session->settings.facts;
+    result->setting_count = session->settings.fact_count;
+    return true;
+}
+
+void session_close(struct session *session)
+{
+    trace_list_release(&session->traces);
+    arena_release(&session->arena);
+}
