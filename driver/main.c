@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,11 +10,6 @@
 #pragma weak command_explain
 #pragma weak command_shrink
 #pragma weak command_report
-#pragma weak command_summary
-#pragma weak command_record
-#pragma weak command_exec
-#pragma weak command_generate
-#pragma weak command_convert
 #pragma weak command_grade
 
 static const struct {
@@ -46,8 +42,15 @@ static int dispatch(int argc, char **argv)
     return STATUS_BAD_INPUT;
 }
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
 int main(int argc, char **argv)
 {
+    /* A closed pipe becomes a write error. Unlike SIG_IGN, a handler does not survive exec. */
+    signal(SIGPIPE, do_nothing);
     int status = dispatch(argc, argv);
     /* What never reached standard output must not pass for a success. */
     struct output standard;

@@ -1,5 +1,5 @@
 #include "driver/cli/commands.h"
-#include "driver/cli/session.h"
+#include "driver/cli/setup.h"
 
 static const struct usage usage = {
     .command = "mdriver debug",
@@ -13,13 +13,11 @@ static const struct usage usage = {
 
 int command_debug(int argc, char **argv)
 {
-    struct session session;
+    struct setup setup;
     struct error error;
-    if (session_open(&session, &usage, argc, argv, &error)) {
-        session.plan.build.for_debugger = true;
-        if (session_prepare_one(&session, &error))
-            plan_debug(&session.plan, &error);
-    }
-    session_close(&session);
-    return error_report(&error);
+    bool done = setup_open(&setup, &usage, argc, argv, &error);
+    setup.plan.build.for_debugger = true;
+    done = done && setup_prepare_one(&setup, &error) && plan_debug(&setup.plan, &error);
+    setup_close(&setup);
+    return done ? STATUS_OK : error_report(&error);
 }

@@ -10,7 +10,8 @@ enum { USUAL_WIDTH = 100, LEAST_WIDTH = 20, MOST_WIDTH = 1000, DETAILED = 2 };
 const struct flag_group output_flags = {
     "Output",
     (const struct flag[]){
-        {'v', "verbose", "[N]", "0: the ranking; 1: each trace (default); 2: as -V", FLAG_LEVEL},
+        {'v', "verbose", "[N]", "0: the ranking; 1: each trace (default); 2: as -V",
+         .kind = FLAG_LEVEL},
         {'V', "details", .help = "also show latency, collections and more columns"},
         {'T', "tabs", .help = "print the table with tabs, for scripts"},
         {0, "json", "FILE", .help = "save the results; - is standard output"},

@@ -4,14 +4,14 @@
 #include "driver/base/text.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/outputs.h"
-#include "driver/cli/session.h"
+#include "driver/cli/setup.h"
 #include "driver/cli/thresholds.h"
 #include "reports/tables.h"
 
 static const struct flag_group run_flags = {
     "Running",
     (const struct flag[]){
-        {'c', "check", "FILE", "only check this trace, and time nothing", FLAG_REPEATED},
+        {'c', "check", "FILE", "only check this trace, and time nothing", .kind = FLAG_REPEATED},
         {'l', "libc", .help = "show libc too"},
         {'a', "no-team", .help = "do not check the `team` structure"},
         {'g', "autograder", .help = "end with the lines that grading scripts read"},
@@ -48,7 +48,7 @@ static const struct usage usage = {
 };
 
 struct run {
-    struct session session;
+    struct setup setup;
     struct outputs outputs;
     struct thresholds thresholds;
     struct result result;
@@ -58,14 +58,14 @@ struct run {
 
 static bool given(const struct run *run, const char *flag)
 {
-    return arguments_get(&run->session.arguments, flag);
+    return arguments_get(&run->setup.arguments, flag);
 }
 
 static bool choose_allocators(struct run *run, struct error *error)
 {
-    struct sweep *sweep = &run->session.sweep;
+    struct sweep *sweep = &run->setup.sweep;
     struct shard shard;
-    if (!shard_read(arguments_get(&run->session.arguments, "shard"), &shard, error))
+    if (!shard_read(arguments_get(&run->setup.arguments, "shard"), &shard, error))
         return false;
     if (shard.number > sweep->count)
         return fail(error, STATUS_BAD_INPUT, "--shard %zu/%zu is empty: there are %zu allocators",
@@ -84,23 +84,23 @@ static bool choose_allocators(struct run *run, struct error *error)
 
 static bool prepare(struct run *run, int argc, char **argv, struct error *error)
 {
-    struct session *session = &run->session;
-    if (!session_open(session, &usage, argc, argv, error) || !choose_allocators(run, error) ||
-        !thresholds_read(&run->thresholds, &session->settings, error) ||
-        !outputs_open(&run->outputs, &session->arguments, error))
+    struct setup *setup = &run->setup;
+    if (!setup_open(setup, &usage, argc, argv, error) || !choose_allocators(run, error) ||
+        !thresholds_read(&run->thresholds, &setup->settings, error) ||
+        !outputs_open(&run->outputs, &setup->arguments, error))
         return false;
     run->grading = given(run, "autograder") || given(run, "autolab");
-    if (given(run, "autolab") && !settings_get(&session->settings, "lines"))
-        session->rubric.course = COURSE_CMU_2016;
+    if (given(run, "autolab") && !settings_get(&setup->settings, "lines"))
+        setup->rubric.course = COURSE_CMU_2016;
 
-    struct plan *plan = &session->plan;
+    struct plan *plan = &setup->plan;
     bool details = run->outputs.folder || run->outputs.style.verbosity > 1;
     plan->check_only = given(run, "check");
     plan->check_team = !given(run, "no-team");
     plan->want_latency = !plan->check_only && (details || given(run, "latency"));
     plan->want_anatomy = plan->want_summary = run->outputs.folder;
     plan->want_edge_cases = !run->grading;
-    return session_prepare(session, error);
+    return setup_prepare(setup, error);
 }
 
 /* Never for a grading script, which could take these words for the driver's. */
@@ -108,7 +108,7 @@ static void print_allocators_words(struct run *run)
 {
     for (size_t i = 0; !run->grading && i < run->result.allocator_count; i++) {
         const struct allocator_result *allocator = &run->result.allocators[i];
-        struct arena *arena = &run->session.arena;
+        struct arena *arena = &run->setup.arena;
         char *name = arena_adopt(arena, text_printable(allocator->name));
         if (allocator->output)
             text_print_lines(stderr, arena_format(arena, "%s printed: ", name), allocator->output);
@@ -121,10 +121,9 @@ static void print_course_lines(const struct run *run, FILE *out)
         return;
     fputc('\n', out);
     for (size_t i = 0; i < run->judged; i++) {
-        struct course_report report =
-            rubric_report(&run->session.rubric, &run->result.allocators[i]);
+        struct course_report report = rubric_report(&run->setup.rubric, &run->result.allocators[i]);
         course_print_index(out, &report, run->judged > 1);
-        if (run->grading || (report.course == COURSE_PSU_473 && !run->session.plan.check_only))
+        if (run->grading || (report.course == COURSE_PSU_473 && !run->setup.plan.check_only))
             course_print_grade(out, &report);
     }
 }
@@ -144,7 +143,7 @@ static int finish(struct run *run)
     FILE *text = run->outputs.text;
     print_allocators_words(run);
     if (text && !run->outputs.style.tabs)
-        settings_print(text, &run->session.settings);
+        settings_print(text, &run->setup.settings);
     bool written = outputs_write(&run->outputs, &run->result, &error);
     bool replayed = anything_replayed(&run->result);
     if (text && replayed && (run->grading || !run->outputs.style.tabs))
@@ -165,10 +164,10 @@ int command_run(int argc, char **argv)
 {
     struct run run = {0};
     struct error error;
-    bool ran = prepare(&run, argc, argv, &error) && session_run(&run.session, &run.result, &error);
+    bool ran = prepare(&run, argc, argv, &error) && setup_run(&run.setup, &run.result, &error);
     int status = ran ? finish(&run) : error_report(&error);
     outputs_close(&run.outputs);
     arena_release(&run.result.arena);
-    session_close(&run.session);
+    setup_close(&run.setup);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "driver/cli/session.h"
+#include "driver/cli/setup.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,83 +49,83 @@ const struct flag_group build_flags = {
 };
 
 /* Notes a setting, and has `mdriver debug` get it too if it is not the default. */
-static void note(struct session *session, const char *key, const char *shown, const char *flag,
+static void note(struct setup *setup, const char *key, const char *shown, const char *flag,
                  const char *value)
 {
-    struct arena *arena = &session->arena;
+    struct arena *arena = &setup->arena;
     if (shown)
-        settings_note(&session->settings, key, shown);
-    if (!settings_get(&session->settings, key))
+        settings_note(&setup->settings, key, shown);
+    if (!settings_get(&setup->settings, key))
         return;
-    const char *so_far = session->plan.debug_flags;
-    session->plan.debug_flags =
+    const char *so_far = setup->plan.debug_flags;
+    setup->plan.debug_flags =
         arena_format(arena, "%s%s%s%s%s", so_far, *so_far ? " " : "", flag, value ? " " : "",
                      value ? (char *)arena_adopt(arena, text_shell_word(value)) : "");
 }
 
-static bool read_build(struct session *session, struct error *error)
+static bool read_build(struct setup *setup, struct error *error)
 {
-    struct settings *settings = &session->settings;
-    struct build_options *build = &session->plan.build;
+    struct settings *settings = &setup->settings;
+    struct build_options *build = &setup->plan.build;
     const struct node *cflags = settings_get(settings, "cflags");
     const struct node *headers = settings_get(settings, "headers");
     bool no_cflags = cflags && cflags->text && !*cflags->text; /* as from --cflags "$CFLAGS" */
     if (!node_text(no_cflags ? NULL : cflags, &build->cflags, error) ||
-        !settings_path(&session->arena, headers, &build->headers, error) ||
+        !settings_path(&setup->arena, headers, &build->headers, error) ||
         !node_flag(settings_get(settings, "m32"), &build->m32, error))
         return false;
-    if (headers && access(arena_format(&session->arena, "%s/", build->headers), X_OK) != 0)
+    if (headers && access(arena_format(&setup->arena, "%s/", build->headers), X_OK) != 0)
         return node_fail(headers, error, "%s: %s is not a folder", headers->key, build->headers);
     if (build->cflags)
-        note(session, "cflags", build->cflags, "--cflags", build->cflags);
+        note(setup, "cflags", build->cflags, "--cflags", build->cflags);
     if (build->headers)
-        note(session, "headers", build->headers, "--headers", build->headers);
+        note(setup, "headers", build->headers, "--headers", build->headers);
     if (build->m32)
-        note(session, "m32", "true", "--m32", NULL);
+        note(setup, "m32", "true", "--m32", NULL);
 
     size_t count;
     const struct node *sources = settings_items(settings_get(settings, "sources"), &count);
-    build->extra_sources = arena_allocate(&session->arena, count, sizeof *build->extra_sources);
+    build->extra_sources = arena_allocate(&setup->arena, count, sizeof *build->extra_sources);
     build->extra_source_count = count;
     for (size_t i = 0; i < count; i++) {
-        if (!settings_path(&session->arena, &sources[i], &build->extra_sources[i], error))
+        if (!settings_path(&setup->arena, &sources[i], &build->extra_sources[i], error))
             return false;
-        note(session, "sources", NULL, "--source", build->extra_sources[i]);
+        note(setup, "sources", NULL, "--source", build->extra_sources[i]);
     }
     return true;
 }
 
 /* The instructor's headers if there are any, and otherwise those of the first source. */
-static const char *find_handout(struct session *session)
+static const char *find_handout(struct setup *setup)
 {
-    if (session->plan.build.headers)
-        return arena_format(&session->arena, "%s/mm.c", session->plan.build.headers);
-    for (size_t i = 0; i < session->sweep.count; i++) {
-        const char *spec = session->sweep.allocators[i].spec, *macros = strstr(spec, ".c:");
+    if (setup->plan.build.headers)
+        return arena_format(&setup->arena, "%s/mm.c", setup->plan.build.headers);
+    for (size_t i = 0; i < setup->sweep.count; i++) {
+        const char *spec = setup->sweep.allocators[i].spec, *macros = strstr(spec, ".c:");
         if (text_ends_with(spec, ".c") && !macros)
             return spec;
         if (macros)
-            return arena_format(&session->arena, "%.*s.c", (int)(macros - spec), spec);
+            return arena_format(&setup->arena, "%.*s.c", (int)(macros - spec), spec);
     }
     return NULL;
 }
 
-static bool read_handout(struct session *session, struct error *error)
+static bool read_handout(struct setup *setup, struct error *error)
 {
-    const char *source = find_handout(session);
+    const char *source = find_handout(setup);
     struct handout handout = {0};
-    if (source && !handout_read(source, &session->plan.build, &session->arena, &handout, error))
+    if (source && !handout_read(source, &setup->plan.build, &setup->arena, &handout, error))
         return false;
     if (handout.path)
-        settings_add_handout(&session->settings, &handout);
+        settings_add_handout(&setup->settings, &handout);
     return true;
 }
 
-static bool read_limits(struct session *session, struct error *error)
+static bool read_limits(struct setup *setup, struct error *error)
 {
-    struct settings *settings = &session->settings;
-    struct arena *arena = &session->arena;
-    struct plan *plan = &session->plan;
+    struct settings *settings = &setup->settings;
+    struct arena *arena = &setup->arena;
+    struct plan *plan = &setup->plan;
     const struct node *alignment_node = settings_get(settings, "alignment");
     const struct node *heap_node = settings_get(settings, "heap_limit");
     uint64_t alignment = 0, level = CHECK_PAYLOADS;
@@ -140,19 +140,19 @@ static bool read_limits(struct session *session, struct error *error)
     if (!plan->heap_limit)
         return node_fail(heap_node, error, "%s: expected a size above 0", heap_node->key);
     plan->alignment = alignment;
-    plan->check_level = arguments_get(&session->arguments, "check-every-op")
+    plan->check_level = arguments_get(&setup->arguments, "check-every-op")
                             ? CHECK_EVERY_OP
                             : (enum check_level)level;
 
     const char *bytes = arena_format(arena, "%zu", plan->alignment);
-    note(session, "alignment", alignment ? bytes : "each allocator's own", "--alignment", bytes);
-    note(session, "heap_limit", arena_format(arena, "%s", size_text(plan->heap_limit).text),
+    note(setup, "alignment", alignment ? bytes : "each allocator's own", "--alignment", bytes);
+    note(setup, "heap_limit", arena_format(arena, "%s", size_text(plan->heap_limit).text),
          "--heap-limit", arena_format(arena, "%" PRIu64, plan->heap_limit));
     settings_note(settings, "timeout",
                   plan->timeout > 0 ? arena_format(arena, "%g s", plan->timeout) : "none");
     if (plan->check_level != CHECK_PAYLOADS) {
         const char *digit = arena_format(arena, "%d", plan->check_level);
-        note(session, level == plan->check_level ? "check_level" : "check_every_op", digit, "-d",
+        note(setup, level == plan->check_level ? "check_level" : "check_every_op", digit, "-d",
              digit);
     }
     return true;
@@ -166,35 +166,35 @@ static bool takes_allocators(const struct usage *usage)
     return *group;
 }
 
-bool session_open(struct session *session, const struct usage *usage, int argc, char **argv,
-                  struct error *error)
+bool setup_open(struct setup *setup, const struct usage *usage, int argc, char **argv,
+                struct error *error)
 {
-    *session = (struct session){.plan = {.heap_limit = USUAL_HEAP_LIMIT,
-                                         .timeout = USUAL_TIMEOUT,
-                                         .debug_flags = "",
-                                         .progress = progress_show}};
-    if (!arguments_parse(usage, argc, argv, &session->arena, &session->arguments, error) ||
-        !settings_open(&session->settings, &session->arguments, &session->arena, error) ||
-        (takes_allocators(usage) && !sweep_read(&session->sweep, &session->settings, error)) ||
-        !read_build(session, error) || !read_handout(session, error) ||
-        !read_limits(session, error) || !rubric_read(&session->rubric, &session->settings, error))
+    *setup = (struct setup){.plan = {.heap_limit = USUAL_HEAP_LIMIT,
+                                     .timeout = USUAL_TIMEOUT,
+                                     .debug_flags = "",
+                                     .progress = progress_show}};
+    if (!arguments_parse(usage, argc, argv, &setup->arena, &setup->arguments, error) ||
+        !settings_open(&setup->settings, &setup->arguments, &setup->arena, error) ||
+        (takes_allocators(usage) && !sweep_read(&setup->sweep, &setup->settings, error)) ||
+        !read_build(setup, error) || !read_handout(setup, error) || !read_limits(setup, error) ||
+        !rubric_read(&setup->rubric, &setup->settings, error))
         return false;
-    session->plan.work_reference = session->rubric.work_reference;
-    session->plan.build.count_work = session->rubric.scoring.by_work;
+    setup->plan.work_reference = setup->rubric.work_reference;
+    setup->plan.build.count_work = setup->rubric.scoring.by_work;
     return true;
 }
 
-bool session_load_traces(struct session *session, struct error *error)
+bool setup_load_traces(struct setup *setup, struct error *error)
 {
-    if (!trace_list_load(&session->traces, &session->settings, error))
+    if (!trace_list_load(&setup->traces, &setup->settings, error))
         return false;
-    session->plan.traces = session->traces.traces;
-    session->plan.trace_count = session->traces.count;
+    setup->plan.traces = setup->traces.traces;
+    setup->plan.trace_count = setup->traces.count;
     return true;
 }
 
 struct preparation {
-    struct session *session;
+    struct setup *setup;
     struct subject *subjects;
     struct error *errors; /* STATUS_OK for each that is ready */
 };
@@ -202,10 +202,10 @@ struct preparation {
 static void prepare_subject(void *context, size_t index)
 {
     struct preparation *preparation = context;
-    struct session *session = preparation->session;
-    const struct wanted_allocator *wanted = &session->sweep.allocators[index];
+    struct setup *setup = preparation->setup;
+    const struct wanted_allocator *wanted = &setup->sweep.allocators[index];
     struct error error;
-    if (subject_prepare(wanted->spec, &session->plan.build, &session->arena,
+    if (subject_prepare(wanted->spec, &setup->plan.build, &setup->arena,
                         &preparation->subjects[index], &error))
         return;
     static const char program[] = "mdriver: ";
@@ -216,57 +216,57 @@ static void prepare_subject(void *context, size_t index)
         preparation->errors[index] = error;
 }
 
-static bool prepare_subjects(struct session *session, struct error *error)
+static bool prepare_subjects(struct setup *setup, struct error *error)
 {
-    size_t count = session->sweep.count;
+    size_t count = setup->sweep.count;
     struct preparation preparation = {
-        session, arena_allocate(&session->arena, count, sizeof *preparation.subjects),
-        arena_allocate(&session->arena, count, sizeof *preparation.errors)};
+        setup, arena_allocate(&setup->arena, count, sizeof *preparation.subjects),
+        arena_allocate(&setup->arena, count, sizeof *preparation.errors)};
     parallel_for(count, prepare_subject, &preparation);
     for (size_t i = 0; i < count; i++)
         if (preparation.errors[i].status != STATUS_OK) {
             *error = preparation.errors[i];
             return false;
         }
-    session->plan.subjects = preparation.subjects;
-    session->plan.subject_count = count;
+    setup->plan.subjects = preparation.subjects;
+    setup->plan.subject_count = count;
     return true;
 }
 
-bool session_prepare(struct session *session, struct error *error)
+bool setup_prepare(struct setup *setup, struct error *error)
 {
-    return session_load_traces(session, error) && prepare_subjects(session, error);
+    return setup_load_traces(setup, error) && prepare_subjects(setup, error);
 }
 
-bool session_prepare_one(struct session *session, struct error *error)
+bool setup_prepare_one(struct setup *setup, struct error *error)
 {
-    if (session->sweep.count != 1)
+    if (setup->sweep.count != 1)
         return fail(error, STATUS_BAD_INPUT, "name one allocator with -m");
-    if (!session_prepare(session, error))
+    if (!setup_prepare(setup, error))
         return false;
-    if (session->plan.trace_count != 1)
+    if (setup->plan.trace_count != 1)
         return fail(error, STATUS_BAD_INPUT, "name one trace with -f");
-    const struct subject *subject = session->plan.subjects;
+    const struct subject *subject = setup->plan.subjects;
     if (subject->build_error)
         text_print_lines(stderr, "", subject->build_error);
     return !subject->build_error || fail(error, STATUS_FAILED, "%s did not build", subject->name);
 }
 
-bool session_run(struct session *session, struct result *result, struct error *error)
+bool setup_run(struct setup *setup, struct result *result, struct error *error)
 {
     *result = (struct result){0};
-    bool ran = plan_run(&session->plan, result, error);
+    bool ran = plan_run(&setup->plan, result, error);
     progress_clear();
     if (!ran)
         return false;
-    score_result(&session->rubric.scoring, result);
-    result->settings = session->settings.facts;
-    result->setting_count = session->settings.fact_count;
+    score_result(&setup->rubric.scoring, result);
+    result->settings = setup->settings.facts;
+    result->setting_count = setup->settings.fact_count;
     return true;
 }
 
-void session_close(struct session *session)
+void setup_close(struct setup *setup)
 {
-    trace_list_release(&session->traces);
-    arena_release(&session->arena);
+    trace_list_release(&setup->traces);
+    arena_release(&setup->arena);
 }
