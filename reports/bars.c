@@ -70,8 +70,6 @@ static const char *part_fill(struct arena *arena, const struct bar_chart *chart,
     return arena_format(arena, "fc lt %d fs solid %s noborder", linetype, part ? "0.4" : "1");
 }
 
-static const char mark_style[] = "lc rgb 'black' lw 1.5 dt (6,4)";
-
 static void add_key(struct plot *plot, const struct bar_chart *chart)
 {
     /* Among greys, a coloured part is shown in the first bar's colour. */
@@ -81,7 +79,7 @@ static void add_key(struct plot *plot, const struct bar_chart *chart)
         plot_key(plot, KEY_BOX, part_fill(plot->arena, chart, part, linetype),
                  chart->part_names[part]);
     if (has_marks(chart))
-        plot_key(plot, KEY_LINE, mark_style, chart->mark_name);
+        plot_key(plot, KEY_LINE, plot_mark_style, chart->mark_name);
 }
 
 static void add_bars(struct plot *plot, const struct bar_chart *chart, struct rows rows)
@@ -102,13 +100,13 @@ static void add_bars(struct plot *plot, const struct bar_chart *chart, struct ro
     for (size_t i = 0; i < chart->bar_count; i++)
         PLOT_ROW(plot, (double)i, chart->bars[i].parts[0],
                  chart->bars[i].parts[0] * chart->bars[i].spread);
-    plot_series(plot, "row, value and spread", "using 2:1:3 with xerrorbars lc rgb 'black' ps 0");
-    double reach = rows.half + 4.0 / rows.pitch;
+    plot_series(plot, "row, value and spread", "using 2:1:3 with xerrorbars lt black ps 0");
+    double reach = rows.half + 3.0 / rows.pitch;
     for (size_t i = 0; i < chart->bar_count; i++)
         PLOT_ROW(plot, (double)i, chart->bars[i].mark);
     plot_series(
         plot, arena_format(plot->arena, "row and %s", chart->mark_name ? chart->mark_name : ""),
-        "using 2:($1-%.3f):(0):(%.3f) with vectors nohead %s", reach, 2 * reach, mark_style);
+        "using 2:($1-%.3f):(0):(%.3f) with vectors nohead %s", reach, 2 * reach, plot_mark_style);
 }
 
 struct plot *bars_plot(struct arena *arena, const struct bar_chart *chart)
@@ -160,10 +158,10 @@ void bars_text_script(FILE *script, struct arena *arena, const struct bar_chart 
     fprintf(script,
             "reset; set encoding utf8; set terminal dumb nofeed noenhanced size %d, %zu\n"
             "unset key; unset ytics; set border 1; set xtics nomirror scale 0\n"
-            "set lmargin %d; set rmargin %d; set tmargin 0; set bmargin 1\n"
+            "set lmargin %d; set rmargin %d; set tmargin 1; set bmargin 1\n"
             "set xrange [0:%g]; set yrange [%zu:-1]; set samples %d\n"
             "set label %s at character 0, first -1\n",
-            width, count + 3, names + 1, texts + 3, most, count, 4 * width,
+            width, count + 4, names + 1, texts + 3, most, count, 4 * width,
             plot_string(arena, text_heading(arena, chart)));
     for (size_t i = 0; i < count; i++) {
         const struct bar *bar = &chart->bars[i];

@@ -127,10 +127,8 @@ static void write_text_charts(FILE *script, const struct lineup *lineup, int wid
     }
     struct bar_chart charts[] = {utilization_bars(details), speed_bars(details),
                                  score_bars(totals)};
-    for (size_t i = 0; i < COUNT_OF(charts); i++) {
-        fputs("set print '-'; print ' '\n", script);
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
         bars_text_script(script, lineup->arena, &charts[i], width);
-    }
 }
 
 bool report_terminal_plots(FILE *out, const struct result *result, int width, struct error *error)

@@ -10,15 +10,15 @@ static double value_of(const struct lineup *lineup, size_t member, size_t trace,
     return value > 0 && isfinite(value) ? value : NAN;
 }
 
-static void add_speed_axis(struct plot *plot, const struct lineup *lineup, double least,
-                           double most)
+static void add_speed_axis(struct plot *plot, const struct lineup *lineup, struct rows rows,
+                           double least, double most)
 {
     plot_log_axis(plot, 'x',
                   lineup->work ? "reference's work / own (log scale)"
                                : "throughput / libc's (log scale)",
                   fmin(least, 1), fmax(most, 1));
-    plot_command(plot,
-                 "set arrow from 1, graph 0 to 1, graph 1 nohead lc rgb 'black' lw 1.5 dt (6,4)");
+    plot_command(plot, "set for [row = 0:%zu] arrow from 1, row - %.3f to 1, row + %.3f nohead %s",
+                 result_trace_count(lineup->result) - 1, rows.half, rows.half, plot_mark_style);
 }
 
 static struct plot *by_trace_plot(const struct lineup *lineup, const char *name, const char *title,
@@ -42,7 +42,7 @@ static struct plot *by_trace_plot(const struct lineup *lineup, const char *name,
         lineup_key(plot, lineup, i, KEY_POINT);
     struct rows rows = plot_add_rows(plot, names, traces, 12 + (int)lineup->count, 2 * PLOT_MARGIN);
     if (speed)
-        add_speed_axis(plot, lineup, least, most);
+        add_speed_axis(plot, lineup, rows, least, most);
     else
         plot_linear_axis(plot, 'x', "utilization (%)", 0, fmax(most, 100), 5);
     plot_command(plot,

@@ -5,7 +5,7 @@
 
 #include "reports/charts.h"
 
-enum { FRAME_HEIGHT = 190 };
+enum { FRAME_HEIGHT = 190, GUTTER = 18 };
 
 struct subject {
     const struct lineup *lineup;
@@ -156,31 +156,40 @@ static struct plot *timeline_plot(const struct subject *subject)
     return plot_finish(plot);
 }
 
-/* Small frames in rows. All have the same y axis, which only the first of a row labels. */
+/* Small frames in rows. They share their axes, which only those at the edge label. */
 struct panels {
-    size_t across;
-    int height, gutter, top;
+    size_t count, across;
+    int height, top;
 };
+
+static struct panels panels_for(size_t count, int height)
+{
+    return (struct panels){count, count < 3 ? count : count == 4 ? 2 : 3, height, 0};
+}
 
 static void add_panel(struct plot *plot, struct panels *panels, size_t index, const char *name)
 {
-    int width = (PLOT_WIDTH - PLOT_AXIS_WIDTH - PLOT_MARGIN + panels->gutter) / (int)panels->across;
+    int width = (PLOT_WIDTH - PLOT_AXIS_WIDTH - PLOT_MARGIN + GUTTER) / (int)panels->across;
     int column = (int)(index % panels->across);
     if (column == 0) {
         panels->top = plot->height + PLOT_LINE + 4;
-        plot->height = panels->top + panels->height + PLOT_AXIS_HEIGHT;
+        bool last = index + panels->across >= panels->count;
+        plot->height = panels->top + panels->height + (last ? PLOT_AXIS_HEIGHT : PLOT_LINE + 14);
     }
-    struct frame frame = {PLOT_AXIS_WIDTH + column * width, panels->top, width - panels->gutter,
+    struct frame frame = {PLOT_AXIS_WIDTH + column * width, panels->top, width - GUTTER,
                           panels->height};
     plot_place(plot, frame);
     plot_label(plot, frame.left, frame.top - PLOT_LINE / 2 - 2,
                plot_fit(plot->arena, name, frame.width), "");
 }
 
-static void share_y_axis(struct plot *plot, const struct panels *panels, size_t index)
+static void finish_panel(struct plot *plot, const struct panels *panels, size_t index)
 {
     if (index % panels->across > 0)
         plot_command(plot, "unset ylabel; set format y ''");
+    if (index + panels->across < panels->count)
+        plot_command(plot, "unset xlabel");
+    plot_panel(plot);
 }
 
 static void add_map(struct plot *plot, const struct subject *subject, size_t member, double ops,
@@ -203,7 +212,7 @@ static void add_map(struct plot *plot, const struct subject *subject, size_t mem
                 fmax(1, (double)last->op) / ops / (double)stretches,
                 fmax(1, (double)last->heap) / bytes.size / MAP_ROWS);
     add_history(plot, anatomy, true, ops, bytes.size);
-    plot_series(plot, "the top of its heap", "using 1:2 with lines lc rgb 'black'");
+    plot_series(plot, "the top of its heap", "using 1:2 with lines lt black");
 }
 
 static struct plot *map_plot(const struct subject *subject)
@@ -215,14 +224,14 @@ static struct plot *map_plot(const struct subject *subject)
     struct plot *plot = new_plot(subject, "map", "Heap map",
                                  "Address against time. Colour is payload, from none (white) to "
                                  "all of a band of addresses. The line is the top of the heap.");
-    struct panels panels = {.across = count < 3 ? count : count == 4 ? 2 : 3, .gutter = 16};
+    struct panels panels = panels_for(count, count == 1 ? FRAME_HEIGHT : 110);
     for (size_t i = 0; i < count; i++) {
         const char *name = subject->lineup->allocators[members[i]]->name;
-        int width = plot_text_width(plot_fit(plot->arena, name, PLOT_WIDTH)) + panels.gutter;
+        int width = plot_text_width(plot_fit(plot->arena, name, PLOT_WIDTH)) + GUTTER;
         while (panels.across > 1 && width * (int)panels.across > PLOT_WIDTH - PLOT_AXIS_WIDTH)
             panels.across--;
     }
-    panels.height = count == 1 ? FRAME_HEIGHT : 110;
+
     struct unit bytes = byte_unit(most);
     plot_command(plot, "unset colorbox; set cbrange [0:100]");
     for (size_t i = 0; i < count; i++) {
@@ -231,9 +240,9 @@ static struct plot *map_plot(const struct subject *subject)
         plot_linear_axis(plot, 'y', arena_format(plot->arena, "address (%s)", bytes.name), 0,
                          most / bytes.size, 4);
         plot_command(plot, "set yrange [0:%g]; unset grid", 1.02 * fmax(most, 1) / bytes.size);
-        share_y_axis(plot, &panels, i);
+
         add_map(plot, subject, members[i], ops, bytes);
-        plot_panel(plot);
+        finish_panel(plot, &panels, i);
     }
     return plot_finish(plot);
 }
@@ -285,17 +294,13 @@ static struct plot *latency_plot(const struct subject *subject)
     for (size_t i = 0; i < subject->lineup->count; i++)
         if (subject->runs[i]->latency)
             lineup_key(plot, subject->lineup, i, KEY_POINT);
-    struct panels panels = {.across = count < 3    ? count
-                                      : count == 4 ? 2
-                                                   : 3,
-                            .gutter = 14,
-                            .height = 160};
+    struct panels panels = panels_for(count, 160);
     for (size_t i = 0; i < count; i++) {
         add_panel(plot, &panels, i, call_name(kinds[i]));
         plot_log_axis(plot, 'y', "time (ns, log scale)", least, most);
-        share_y_axis(plot, &panels, i);
+
         add_percentiles(plot, subject, kinds[i]);
-        plot_panel(plot);
+        finish_panel(plot, &panels, i);
     }
     return plot_finish(plot);
 }
@@ -327,7 +332,7 @@ static struct plot *pause_plot(const struct subject *subject)
             PLOT_ROW(plot, (double)collector->pauses[at].op / ops,
                      collector->pauses[at].seconds * 1e9 / time.size);
         plot_series(plot, subject->lineup->allocators[i]->name,
-                    "using 1:2 with impulses lt %d lw 2", subject->lineup->linetypes[i]);
+                    "using 1:2 with impulses lt %d dt solid lw 2", subject->lineup->linetypes[i]);
     }
     return plot_finish(plot);
 }

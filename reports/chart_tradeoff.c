@@ -197,16 +197,16 @@ static double reference_speed(const struct scatter *scatter)
 
 static void draw(struct scatter *scatter)
 {
-    static const char reference_style[] = "lc rgb 'black' lw 1.5 dt (6,4)";
+
     struct plot *plot = scatter->plot;
     bool work = scatter->lineup->work;
     double reference = reference_speed(scatter), ceilings[MOST_CEILINGS], least = 90, most = 100;
     const char *labels[PLOT_COLOURS] = {0};
     plot_key(plot, KEY_BOX, "fc rgb '#e1e6eb' fs solid 1 noborder", "Pareto front");
     if (isfinite(reference)) {
-        plot_key(plot, KEY_LINE, reference_style, work ? "reference" : "libc");
+        plot_key(plot, KEY_LINE, plot_mark_style, work ? "reference" : "libc");
         plot_command(plot, "set arrow from %g, graph 0 to %g, graph 1 nohead %s", reference,
-                     reference, reference_style);
+                     reference, plot_mark_style);
     }
     size_t ceiling_count = add_ceilings(scatter, ceilings);
     choose_labels(plot, scatter->lineup, labels);

@@ -182,9 +182,12 @@ static void print_line(struct block *block, size_t line)
     end_line(block);
 }
 
-static void measure(struct block *block)
+/* Returns the width of the whole table. */
+static int measure(struct block *block, int group_gap)
 {
     const struct grid *grid = block->grid;
+    block->group_gap = group_gap;
+    block->widths = arena_allocate(grid->arena, grid->column_count, sizeof *block->widths);
     for (size_t column = 0; column < grid->column_count; column++) {
         block->widths[column] = display_width(grid->columns[column].heading);
         for (size_t row = 0; row < grid->row_count; row++) {
@@ -199,20 +202,23 @@ static void measure(struct block *block)
                       gap_before(block, at) - span_width(block, at, grid_group_end(grid, at));
         block->widths[at] += lacking > 0 ? lacking : 0;
     }
+    return span_width(block, 0, grid->column_count);
+}
+
+int grid_width(const struct grid *grid)
+{
+    return measure(&(struct block){.grid = grid}, GAP);
 }
 
 /* Closes up the groups, or else narrows the names, if that saves splitting the table. */
 static void fit(struct block *block, int width)
 {
     const struct grid *grid = block->grid;
-    int excess = 0;
-    for (int gap = GAP + 1; gap >= GAP; gap--) {
-        block->group_gap = gap;
-        measure(block);
-        excess = span_width(block, 0, grid->column_count) - width;
-        if (excess <= 0)
-            return;
-    }
+    if (measure(block, GAP + 1) <= width)
+        return;
+    int excess = measure(block, GAP) - width;
+    if (excess <= 0)
+        return;
     size_t key = grid->key_count - 1;
     int narrowed = block->widths[key] - excess;
     if (block->widths[key] > width / 3 && narrowed >= NARROWEST_KEY)
@@ -224,7 +230,6 @@ static void fit(struct block *block, int width)
 void grid_print(FILE *out, const struct grid *grid, int width, bool colour)
 {
     struct block block = {.out = out, .grid = grid, .colour = colour, .end = grid->key_count};
-    block.widths = arena_allocate(grid->arena, grid->column_count, sizeof *block.widths);
     fit(&block, width);
     if (grid->title) {
         print_toned(out, grid->title, TONE_STRONG, colour);

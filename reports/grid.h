@@ -45,6 +45,8 @@ void grid_set_row(struct grid *grid, size_t row, const struct cell *cells);
 /* The column after the group, or lone column, that starts at `column`. */
 size_t grid_group_end(const struct grid *grid, size_t column);
 
+/* The least width in which the table prints whole. */
+int grid_width(const struct grid *grid);
 /* To fit `width`, long names get lines of their own, and columns are split into blocks. */
 void grid_print(FILE *out, const struct grid *grid, int width, bool colour);
 void print_toned(FILE *out, const char *text, enum tone tone, bool colour);

@@ -49,6 +49,8 @@ const char plot_style[] =
     EACH_LINETYPE(SET_LINETYPE);
 // clang-format on
 
+const char plot_mark_style[] = "lt black lw 1.5 dt (6,4)";
+
 const char *plot_colour(int linetype)
 {
     static const char *const colours[] = {EACH_LINETYPE(COLOUR)};

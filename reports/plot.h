@@ -44,6 +44,8 @@ struct plot {
 
 /* The script that every plot loads as style.gp. */
 extern const char plot_style[];
+/* For a line to compare with, such as libc's. */
+extern const char plot_mark_style[];
 /* "#rrggbb" for a linetype from 1 to PLOT_GREY. */
 const char *plot_colour(int linetype);
 

@@ -193,7 +193,7 @@ static void write_page(FILE *out, struct report *report)
     }
 
     page_element(out, "h2", "All traces");
-    page_table(out, side_by_side_table(arena, result, report->lineup.count));
+    page_table(out, side_by_side_table(arena, result, report->lineup.count, SHOW_BOTH));
     page_figures(out, report->plots + UTILIZATIONS, OVERVIEW_PLOTS - UTILIZATIONS);
     page_element(out, "h2", "Each trace");
     for (size_t trace = 0; trace < result_trace_count(result); trace++)

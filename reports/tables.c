@@ -1,6 +1,7 @@
 #include "reports/tables.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "reports/columns.h"
 
@@ -112,39 +113,68 @@ struct grid *allocator_table(struct arena *arena, const struct allocator_result 
     return grid;
 }
 
-/* A run that gave no figures says why, in the place of the first. */
-static void show_statuses(struct cell *utilization, struct cell *speed,
-                          const struct allocator_result *allocator)
+/* Higher is better. */
+static double standing(const struct allocator_result *allocator, size_t trace,
+                       enum column_name name)
 {
-    for (size_t i = 0; i < allocator->trace_count; i++) {
+    const struct trace_result *run = &allocator->traces[trace];
+    return name == COLUMN_UTILIZATION ? run->utilization
+           : name == COLUMN_WORK      ? -run->work
+                                      : run->ops_per_sec;
+}
+
+static bool leads(const struct allocator_result **ranked, size_t count, size_t index, size_t trace,
+                  enum column_name name)
+{
+    double own = standing(ranked[index], trace, name);
+    bool ahead = false, behind = false;
+    for (size_t i = 0; i < count; i++) {
+        ahead = ahead || own > standing(ranked[i], trace, name);
+        behind = behind || own < standing(ranked[i], trace, name);
+    }
+    return ahead && !behind;
+}
+
+/* The best figure of each row stands out. A run that gave none says why, in its first column. */
+static void add_measure(struct grid *grid, const struct allocator_result **ranked, size_t count,
+                        size_t index, const char *group, enum column_name name)
+{
+    const struct allocator_result *allocator = ranked[index];
+    bool first = grid->columns[grid->column_count - 1].group != group;
+    struct cell *cells = column_add(grid, group, name, rows_of(grid->arena, allocator));
+    for (size_t i = 0; cells && i < allocator->trace_count; i++) {
         enum run_status status = allocator->traces[i].status;
-        if (status == RUN_OK)
-            continue;
-        utilization[i] =
-            (struct cell){run_status_name(status), status == RUN_SKIPPED ? TONE_FAINT : TONE_BAD};
-        if (speed)
-            speed[i].text = NULL;
+        if (status != RUN_OK)
+            cells[i] = (struct cell){first ? run_status_name(status) : NULL,
+                                     status == RUN_SKIPPED ? TONE_FAINT : TONE_BAD};
+        else if (leads(ranked, count, index, i, name))
+            cells[i].tone = TONE_GOOD;
     }
 }
 
-struct grid *side_by_side_table(struct arena *arena, const struct result *result, size_t best)
+struct grid *side_by_side_table(struct arena *arena, const struct result *result, size_t best,
+                                enum measures measures)
 {
     const struct allocator_result **ranked = rank_allocators(arena, result);
     struct grid *grid = grid_of_traces(arena, ranked[0], 2 * best + 2);
     bool work = counts_work(result);
     for (size_t i = 0; i < best; i++) {
-        const struct row *rows = rows_of(arena, ranked[i]);
         const char *name = grid_text(grid, TONE_PLAIN, "%s", ranked[i]->name).text;
-        struct cell *utilization = column_add(grid, name, COLUMN_UTILIZATION, rows);
-        show_statuses(utilization, column_add(grid, name, work ? COLUMN_WORK : COLUMN_RATE, rows),
-                      ranked[i]);
+        if (measures & SHOW_UTILIZATION)
+            add_measure(grid, ranked, best, i, name, COLUMN_UTILIZATION);
+        if (measures & SHOW_SPEED)
+            add_measure(grid, ranked, best, i, name, work ? COLUMN_WORK : COLUMN_RATE);
     }
-    if (column_add(grid, NULL, work ? COLUMN_REFERENCE_WORK : COLUMN_LIBC_RATE,
-                   rows_of(arena, ranked[0]))) {
-        grid->columns[grid->column_count - 1].group = work ? "reference" : "libc";
-        grid->columns[grid->column_count - 1].heading = work ? "work" : "Mops/s";
-    }
-    return grid;
+    /* libc needs no second column if it is one of the allocators. */
+    bool wanted = measures & SHOW_SPEED;
+    for (size_t i = 0; i < best && !work; i++)
+        wanted = wanted && strcmp(ranked[i]->name, "libc") != 0;
+    if (wanted &&
+        column_add(grid, work ? "reference" : "libc",
+                   work ? COLUMN_REFERENCE_WORK : COLUMN_LIBC_RATE, rows_of(arena, ranked[0])))
+        grid->columns[grid->column_count - 1].heading =
+            columns[work ? COLUMN_WORK : COLUMN_RATE].heading;
+    return grid->column_count > grid->key_count ? grid : NULL;
 }
 
 struct grid *trace_table(struct arena *arena, const struct allocator_result *const *allocators,

@@ -13,7 +13,10 @@ struct grid *ranking_table(struct arena *arena, const struct result *result, boo
 /* A row for each trace. */
 struct grid *allocator_table(struct arena *arena, const struct allocator_result *allocator,
                              bool detailed);
-struct grid *side_by_side_table(struct arena *arena, const struct result *result, size_t best);
+enum measures { SHOW_UTILIZATION = 1, SHOW_SPEED = 2, SHOW_BOTH = 3 };
+/* A row for each trace, and columns for the `best` allocators. NULL if nothing was measured. */
+struct grid *side_by_side_table(struct arena *arena, const struct result *result, size_t best,
+                                enum measures measures);
 /* A row for each allocator, on one trace. */
 struct grid *trace_table(struct arena *arena, const struct allocator_result *const *allocators,
                          size_t count, size_t trace);

@@ -11,7 +11,7 @@ static void print_table(FILE *out, const struct grid *grid, const struct table_s
 {
     if (!grid)
         return;
-    grid_print(out, grid, style->width > 0 ? style->width : 80, style->colour);
+    grid_print(out, grid, style->width, style->colour);
     fputc('\n', out);
 }
 
@@ -29,6 +29,20 @@ static void print_allocator(FILE *out, struct arena *arena,
         runs[i] = (struct named_run){allocator->traces[i].name, &allocator->traces[i]};
     print_table(out, latency_table(arena, "trace", runs, allocator->trace_count), style);
     print_table(out, collector_table(arena, "trace", runs, allocator->trace_count), style);
+}
+
+/* If both measures do not fit in one table, each has its own, so that rivals stay together. */
+static void print_side_by_side(FILE *out, struct arena *arena, const struct result *result,
+                               const struct table_style *style)
+{
+    size_t count = result->allocator_count;
+    const struct grid *both = side_by_side_table(arena, result, count, SHOW_BOTH);
+    if (grid_width(both) <= style->width) {
+        print_table(out, both, style);
+        return;
+    }
+    print_table(out, side_by_side_table(arena, result, count, SHOW_UTILIZATION), style);
+    print_table(out, side_by_side_table(arena, result, count, SHOW_SPEED), style);
 }
 
 static void print_score(FILE *out, struct arena *arena, const struct allocator_result *allocator,
@@ -56,7 +70,7 @@ static void print_tables(FILE *out, const struct result *result, const struct ta
         for (size_t i = 0; i < count; i++)
             print_allocator(out, &arena, ranked[i], style);
     } else if (style->verbosity == 1 && count <= MOST_COMPARED) {
-        print_table(out, side_by_side_table(&arena, result, count), style);
+        print_side_by_side(out, &arena, result, style);
     }
     if (count == 1 && style->verbosity > 0)
         print_score(out, &arena, ranked[0], style->colour);
