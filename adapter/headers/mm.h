@@ -1,0 +1,19 @@
+/* Stands in for a missing mm.h. Courses differ in their prototypes, so these are the source's own.
+ */
+#ifndef MDRIVER_STAND_IN_MM_H
+#define MDRIVER_STAND_IN_MM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <mdriver_prototypes.h>
+
+typedef struct {
+    char *teamname;
+    char *name1, *id1;
+    char *name2, *id2;
+} team_t;
+
+#endif
