@@ -11,3 +11,10 @@ traces:
   - synthetic/power-law.rep
   - synthetic/phases.rep
   - references/cyclic-graph.rep
+  - programs/cc1.rep
+  - programs/python3.rep
+  - programs/perl.rep
+  - programs/sqlite3.rep
+  - programs/jq.rep
+  - programs/cmake.rep
+  - programs/git.rep

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# What `mdriver record` adds to a program's wall time, text included, beside what heaptrack adds.
+# shellcheck source=bench/common.bash
+source "$(dirname "$0")/common.bash"
+
+heading "Recording real programs"
+command -v heaptrack >/dev/null || {
+    skipped "overhead" "heaptrack is not installed"
+    exit
+}
+
+under_heaptrack() {
+    DISPLAY='' WAYLAND_DISPLAY='' heaptrack -o heaptrack "$@" 2>/dev/null
+}
+
+# compare LABEL COMMAND...
+compare() {
+    local alone recorded tracked ops
+    alone=$(best_seconds 3 "${@:2}")
+    recorded=$(best_seconds 3 "$MDRIVER" record -q -o app.rep -- "${@:2}")
+    tracked=$(best_seconds 3 under_heaptrack "${@:2}")
+    ops=$(grep -vc '^#' app.rep)
+    figure "$1: overhead for each of $ops ops" "$(calculate "($recorded - $alone) * 1e9 / $ops")" ns
+    figure "$1: overhead / heaptrack's" \
+        "$(calculate "($recorded - $alone) / ($tracked - $alone)")" x at-most 0.25
+}
+
+jobs=$ROOT/traces/programs/jobs
+awk -v lines=5000 -f "$jobs/log.awk" >sqlite.log
+cc -O2 -D_GNU_SOURCE -pthread -o threads "$ROOT/tests/data/programs/threads.c"
+
+compare sqlite3 sqlite3 :memory: ".read '$jobs/report.sql'"
+compare jq jq --slurp --from-file "$jobs/pages.jq" sqlite.log
+compare "8 threads" ./threads 100000 0

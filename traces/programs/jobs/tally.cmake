@@ -1,0 +1,13 @@
+# A job for a C++ program: adds up a log's bytes by user.
+file(STRINGS cmake.log lines)
+foreach(line IN LISTS lines)
+    string(JSON user GET "${line}" user)
+    string(JSON bytes GET "${line}" bytes)
+    math(EXPR total_${user} "0${total_${user}} + ${bytes}")
+    list(APPEND users ${user})
+endforeach()
+list(REMOVE_DUPLICATES users)
+list(SORT users COMPARE NATURAL)
+foreach(user IN LISTS users)
+    message(STATUS "${user} ${total_${user}}")
+endforeach()
