@@ -9,7 +9,6 @@
 
 #pragma weak command_explain
 #pragma weak command_shrink
-#pragma weak command_report
 #pragma weak command_grade
 
 static const struct {

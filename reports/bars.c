@@ -156,7 +156,7 @@ void bars_text_script(FILE *script, struct arena *arena, const struct bar_chart 
     size_t count = chart->bar_count;
     double most = chart_extent(chart) > 0 ? chart_extent(chart) : 1;
     fprintf(script,
-            "reset; set encoding utf8; set terminal dumb nofeed noenhanced size %d, %zu\n"
+            "reset; set encoding utf8; set terminal dumb noenhanced size %d, %zu\n"
             "unset key; unset ytics; set border 1; set xtics nomirror scale 0\n"
             "set lmargin %d; set rmargin %d; set tmargin 1; set bmargin 1\n"
             "set xrange [0:%g]; set yrange [%zu:-1]; set samples %d\n"

@@ -149,6 +149,7 @@ bool report_terminal_plots(FILE *out, const struct result *result, int width, st
     bool drawn = text != NULL;
     while (text && *text) {
         const char *line = strsep(&text, "\n");
+        line += strspn(line, "\f");
         size_t length = strlen(line);
         while (length > 0 && line[length - 1] == ' ')
             length--;

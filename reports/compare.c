@@ -203,13 +203,35 @@ void compare_print(FILE *out, const struct result *result, const struct result *
     arena_release(&arena);
 }
 
-static bool regressed(const struct change *change, const char *what, double loss, double allowed)
+/* A figure that is no longer measured cannot be shown to have held up. */
+static bool fell(const struct row *row, const char *what, double before, double after,
+                 double allowed)
 {
-    if (!(loss > allowed + 1e-12))
+    double loss = 1 - after / before;
+    if (!(before > 0) || loss <= allowed + 1e-12)
         return false;
-    notice("%s: %s: %s fell by %.1f%%, and %g%% is allowed", change->after.allocator,
-           change->after.trace, what, 100 * loss, 100 * allowed);
+    if (isnan(loss))
+        notice("mdriver: %s: %s: its %s was not measured as it was in the baseline", row->allocator,
+               row->trace, what);
+    else
+        notice("mdriver: %s: %s: its %s fell by %.1f%%, and %g%% is allowed", row->allocator,
+               row->trace, what, 100 * loss, 100 * allowed);
     return true;
+}
+
+/* Among many traces one is slow by chance, so what is noisy is judged overall if it can be. */
+static size_t regressions(const struct change *change, bool judge_noisy, double allowed)
+{
+    const struct row *before = &change->before, *after = &change->after;
+    if (before->failed || after->failed)
+        return 0;
+    size_t count = 0;
+    if (judge_noisy || !after->resident)
+        count += fell(after, "utilization", before->utilization, after->utilization, allowed);
+    if (judge_noisy && !within_noise(change))
+        count += fell(after, "speed", change->speed_before,
+                      change->speed_before * (1 + change->speed), allowed);
+    return count;
 }
 
 size_t compare_regressions(const struct result *result, const struct result *baseline,
@@ -221,16 +243,7 @@ size_t compare_regressions(const struct result *result, const struct result *bas
         struct comparison comparison = compare(&arena, result, i, baseline);
         for (size_t row = 0; row < comparison.count; row++) {
             const struct change *change = &comparison.changes[row];
-            /* Among many traces one will be slow by chance, so speed is judged overall if it can
-             * be. Resident memory is as unsteady. */
-            bool steady = change->after.total || !comparison.has_total;
-            if (!change->before.failed && !change->after.failed &&
-                (steady || !change->after.resident))
-                count +=
-                    regressed(change, "utilization",
-                              1 - change->after.utilization / change->before.utilization, allowed);
-            if (steady && !within_noise(change))
-                count += regressed(change, "speed", -change->speed, allowed);
+            count += regressions(change, change->after.total || !comparison.has_total, allowed);
         }
     }
     arena_release(&arena);

@@ -13,7 +13,7 @@ void compare_print(FILE *out, const struct result *result, const struct result *
                    const struct table_style *style);
 /*
  * Says on standard error what is worse by more than `allowed`, a share of the baseline's figure,
- * and returns how many such things there are.
+ * and returns how many such things there are. Failed runs are left to the caller.
  */
 size_t compare_regressions(const struct result *result, const struct result *baseline,
                            double allowed);

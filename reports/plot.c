@@ -8,22 +8,22 @@
 #include "reports/format.h"
 
 /* From the palettes of Okabe and Ito, and of Paul Tol. The marks differ too, for print. */
-#define EACH_LINETYPE(X)    \
-    X(1, "#0072b2", 7, 1)   \
-    X(2, "#e69f00", 5, 1)   \
-    X(3, "#009e73", 9, 1)   \
-    X(4, "#cc79a7", 13, 1)  \
-    X(5, "#d55e00", 11, 1)  \
-    X(6, "#56b4e9", 15, 1)  \
-    X(7, "#332288", 6, 2)   \
-    X(8, "#999933", 4, 2)   \
-    X(9, "#882255", 8, 2)   \
-    X(10, "#44aa99", 12, 2) \
-    X(11, "#661100", 10, 2) \
-    X(12, "#aa4499", 2, 2)  \
-    X(13, "#9a9a9a", 7, 1)
+#define EACH_LINETYPE(X)          \
+    X(1, "#0072b2", 7, "solid")   \
+    X(2, "#e69f00", 5, "solid")   \
+    X(3, "#009e73", 9, "solid")   \
+    X(4, "#cc79a7", 13, "solid")  \
+    X(5, "#d55e00", 11, "solid")  \
+    X(6, "#56b4e9", 15, "solid")  \
+    X(7, "#332288", 6, "(8,4)")   \
+    X(8, "#999933", 4, "(8,4)")   \
+    X(9, "#882255", 8, "(8,4)")   \
+    X(10, "#44aa99", 12, "(8,4)") \
+    X(11, "#661100", 10, "(8,4)") \
+    X(12, "#aa4499", 2, "(8,4)")  \
+    X(13, "#9a9a9a", 7, "solid")
 #define SET_LINETYPE(number, colour, point, dash) \
-    "set linetype " #number " lc rgb '" colour "' pt " #point " dt " #dash " lw 1\n"
+    "set linetype " #number " lc rgb '" colour "' pt " #point " dt " dash " lw 1\n"
 #define COLOUR(number, colour, point, dash) colour,
 
 // clang-format off
@@ -33,7 +33,7 @@ const char plot_style[] =
     "set encoding utf8\n"
     "if (exists('png')) {\n"
     "    set terminal pngcairo size 2 * width, 2 * height font 'sans-serif,13' fontscale 1.5 \\\n"
-    "        linewidth 2 pointscale 1.6 dashlength 1 noenhanced background 'white'\n"
+    "        linewidth 2 pointscale 2.6 dashlength 1.8 noenhanced background 'white'\n"
     "} else {\n"
     "    set terminal svg size width, height font 'sans-serif,13' noenhanced background 'white'\n"
     "}\n"
