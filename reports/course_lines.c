@@ -61,7 +61,7 @@ void course_print_grade(FILE *out, const struct course_report *report)
         fprintf(out,
                 "\n{ \"scores\": {\"correct\": %.2f, \"performance\": %.2f}, "
                 "\"scoreboard\": [\"%.2f\"] }\n",
-                marks->correctness, marks->performance, marks->correctness + marks->performance);
+                marks->correctness, marks->performance, marks->total);
         break;
     case COURSE_CMU_2013:
         fprintf(out, "\nAUTORESULT_STRING=%zu:%.0f:%.0f:%.0f\n", marks->valid_traces, index, kops,

@@ -8,6 +8,7 @@ struct marks {
     size_t valid_traces, failed_traces;
     double correctness, most_correctness;
     double performance, most_performance;
+    double total, most_total;
 };
 
 #endif

@@ -127,5 +127,7 @@ struct marks score_marks(const struct points *points, const struct allocator_res
         marks.correctness = points->per_valid_trace * valid + points->correctness * valid / tried;
     if (!isnan(allocator->score))
         marks.performance = points->performance * allocator->score;
+    marks.total = marks.correctness + marks.performance;
+    marks.most_total = marks.most_correctness + marks.most_performance;
     return marks;
 }

@@ -15,7 +15,7 @@ static const struct flag_group run_flags = {
         {'l', "libc", .help = "show libc too"},
         {'a', "no-team", .help = "do not check the `team` structure"},
         {'g', "autograder", .help = "end with the lines that grading scripts read"},
-        {'A', "autolab", .help = "the same; without a profile, Autolab's JSON line"},
+        {'A', "autoresult", .help = "the same; without a profile, Autolab's JSON line"},
         {0, "latency", .help = "measure each kind of call (also with -V, --report)"},
         {0, "shard", "K/N", .help = "run only every Nth allocator, from the Kth"},
         {0},
@@ -89,8 +89,8 @@ static bool prepare(struct run *run, int argc, char **argv, struct error *error)
         !thresholds_read(&run->thresholds, &setup->settings, error) ||
         !outputs_open(&run->outputs, &setup->arguments, error))
         return false;
-    run->grading = given(run, "autograder") || given(run, "autolab");
-    if (given(run, "autolab") && !settings_get(&setup->settings, "lines"))
+    run->grading = given(run, "autograder") || given(run, "autoresult");
+    if (given(run, "autoresult") && !settings_get(&setup->settings, "lines"))
         setup->rubric.course = COURSE_CMU_2016;
 
     struct plan *plan = &setup->plan;
