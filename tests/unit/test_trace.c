@@ -206,9 +206,10 @@ static void load_one(void *traces, size_t index)
 static void many_traces_load_at_once(void **state)
 {
     (void)state;
-    struct trace *traces[200];
-    parallel_for(COUNT_OF(traces), load_one, traces);
-    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+    enum { TRACES = 200 };
+    struct trace *traces[TRACES];
+    parallel_for(TRACES, load_one, traces);
+    for (size_t i = 0; i < TRACES; i++) {
         assert_int_equal(traces[i]->peak_payload, i);
         trace_free(traces[i]);
     }
