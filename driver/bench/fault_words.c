@@ -275,14 +275,6 @@ static struct fault_words beyond_heap(const struct scene *scene, uint64_t access
                  "and where the epilogue goes."};
 }
 
-static const char *assertion_text(const struct scene *scene)
-{
-    enum { LONGEST = 160 };
-    const char *found = strstr(scene->failure->last_output, "Assertion `");
-    size_t length = found ? strcspn(found, "\n") : 0;
-    return found ? SAY(": %.*s", length < LONGEST ? (int)length : LONGEST, found) : "";
-}
-
 static struct fault_words crash(const struct scene *scene)
 {
     enum { NULL_PAGE = 4096 };
@@ -291,7 +283,9 @@ static struct fault_words crash(const struct scene *scene)
         return beyond_heap(scene, fault->access);
     if (fault->value == SIGABRT)
         return (struct fault_words){
-            .message = SAY("abort in %s%s", scene->function, assertion_text(scene)),
+            .message = *fault->text ? SAY("abort in %s: the assertion `%s` failed", scene->function,
+                                          fault->text)
+                                    : SAY("abort in %s", scene->function),
             .cause = "One of the allocator's own checks failed: the heap or the check is wrong."};
     if (fault->value == SIGKILL)
         return (struct fault_words){.message = SAY("killed in %s", scene->function),

@@ -114,10 +114,12 @@ static void note_conduct(const struct run *run, const struct entrant *entrant)
                      ? sandbox_call_name((int)entrant->denied_call - 1, entrant->subject->m32)
                      : NULL;
     if (call)
-        add_note(result, arena_format(arena,
-                                      "Its system call %s was refused: an allocator cannot use "
-                                      "files, the network or other processes.",
-                                      call));
+        add_note(
+            result,
+            arena_format(arena,
+                         "Its system call %s was refused: an allocator gets memory from mem_sbrk "
+                         "alone, and cannot use files, the network or other processes.",
+                         call));
     free(call);
 }
 

@@ -1,6 +1,5 @@
 #include "driver/bench/sandbox.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <seccomp.h>
 #include <sys/mman.h>
@@ -94,7 +93,7 @@ bool sandbox_build(struct job *job, pid_t worker, bool m32)
 
     rules = begin_filter(SCMP_ACT_ALLOW, m32);
     for (size_t i = 0; i < COUNT_OF(denied_after_load); i++)
-        failed |= seccomp_rule_add(rules, SCMP_ACT_ERRNO(ENOMEM), denied_after_load[i], 0);
+        failed |= seccomp_rule_add(rules, SCMP_ACT_TRAP, denied_after_load[i], 0);
     failed |= !end_filter(rules, &job->after_load);
     pthread_mutex_unlock(&library_lock);
     return !failed;

@@ -49,13 +49,6 @@ static ssize_t read_output(struct session *session)
         memcpy(session->output + session->output_bytes, bytes, length < room ? length : room);
     }
     session->output_bytes += length;
-
-    char *tail = session->failure.last_output;
-    size_t fresh = length < OUTPUT_TAIL ? length : OUTPUT_TAIL, old = strlen(tail);
-    size_t kept = old + fresh > OUTPUT_TAIL ? OUTPUT_TAIL - fresh : old;
-    memmove(tail, tail + old - kept, kept);
-    memcpy(tail + kept, bytes + length - fresh, fresh);
-    tail[kept + fresh] = '\0';
     return got;
 }
 

@@ -11,7 +11,7 @@
 /* The same, once it is known to be broken. */
 #define SHORT_HANG_SECONDS 0.25
 
-enum { OUTPUT_HEAD = 4096, OUTPUT_TAIL = 1024 };
+enum { OUTPUT_HEAD = 4096 };
 
 /* Ops and offsets in it are within range, and its strings end. */
 struct failure {
@@ -21,7 +21,6 @@ struct failure {
     uint64_t replay;
     bool unchecked; /* it happened while the replay was timed or counted */
     bool in_collector;
-    char last_output[OUTPUT_TAIL + 1];
 };
 
 struct session {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver/base/process.h"
+#include "driver/bench/elf_symbols.h"
 #include "driver/worker/protocol.h"
 
 enum { TOOL_SECONDS = 10, TOOL_OUTPUT = 1 << 20, LONGEST_NAME = 80 };
@@ -50,19 +51,19 @@ size_t symbols_positions(const char *library, const uint64_t *offsets, size_t co
     return found;
 }
 
-/* The largest writable variable among those that lie partly in [from, to]. */
+/* The largest variable among those that lie partly in [from, to]. */
 static struct variable largest_variable(const char *library, uint64_t from, uint64_t to,
                                         struct arena *arena)
 {
     struct variable largest = {0};
-    char *rest = output_of((const char *[]){"nm", "-P", library, NULL}, arena), *line;
-    while ((line = strsep(&rest, "\n"))) {
-        char *name = strsep(&line, " "), *kind = strsep(&line, " ");
-        if (!line || !strchr("bBdD", *kind))
-            continue;
-        uint64_t offset = strtoull(line, &line, 16), size = strtoull(line, NULL, 16);
-        if (size > largest.size && offset <= to && from < offset + size)
-            largest = (struct variable){plain_name(name), offset, size};
+    struct elf_symbols table = {0};
+    elf_symbols_read(library, arena, &table, &(struct error){0});
+    for (size_t i = 0; i < table.count; i++) {
+        const struct elf_symbol *symbol = &table.symbols[i];
+        if (symbol->is_variable && symbol->size > largest.size && symbol->address <= to &&
+            from < symbol->address + symbol->size)
+            largest = (struct variable){plain_name(arena_format(arena, "%s", symbol->name)),
+                                        symbol->address, symbol->size};
     }
     return largest;
 }

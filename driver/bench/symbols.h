@@ -1,4 +1,4 @@
-/* Names and source lines for offsets in a library, from binutils. Strings live in the arena. */
+/* Names and source lines for offsets in a library. Strings live in the arena. */
 #ifndef BENCH_SYMBOLS_H
 #define BENCH_SYMBOLS_H
 

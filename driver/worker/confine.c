@@ -34,7 +34,8 @@ static void on_denied_call(int number, siginfo_t *info, void *context)
     }
     if (!denials->denied_call)
         denials->denied_call = (uint64_t)info->si_syscall + 1;
-    set_system_call_result(context, -EPERM);
+    /* brk has no error codes: it fails by returning a break below the one asked for. */
+    set_system_call_result(context, info->si_syscall == SYS_brk ? 0 : -EPERM);
 }
 
 static void install(const struct filter *filter)
@@ -67,9 +68,11 @@ void confine_after_load(const struct job *job)
         return;
     install(&job->after_load);
     /* Uses up what libc's heap has in hand, so that none is left to hide metadata in. */
+    uint64_t denied_before = denials->denied_call;
     static void *volatile taken;
     for (size_t size = 4096; size >= 16; size /= 16)
         do
             taken = malloc(size);
         while (taken);
+    denials->denied_call = denied_before;
 }

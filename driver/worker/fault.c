@@ -71,6 +71,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     enum { NEAR_STACK = 1 << 16 };
     struct fault fault = {.kind = FAULT_SIGNAL, .value = (uint64_t)number, .address = NO_OFFSET};
+    if (number == SIGABRT)
+        memcpy(fault.text, report->fault.text, sizeof fault.text);
     /* The kernel gives no address when the pointer is not one that could ever be mapped. */
     if ((number == SIGSEGV || number == SIGBUS) && info->si_code > 0 &&
         info->si_code != SI_KERNEL) {

@@ -1,7 +1,9 @@
 /* The process that runs an allocator's code: one allocator, one trace, and the driver's orders. */
+#include <assert.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -18,6 +20,15 @@
 static struct rig rig;
 static struct ledger ledger;
 static struct stopwatch stopwatch;
+
+/* libc's own would need malloc for its message, which a confined worker has none of. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): assert() calls it by this name. */
+void __assert_fail(const char *assertion, const char *file, unsigned line, const char *function)
+{
+    fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, assertion);
+    snprintf(rig.report->fault.text, sizeof rig.report->fault.text, "%s", assertion);
+    abort();
+}
 
 static uint64_t reserve_heap(uint64_t limit)
 {

@@ -105,7 +105,7 @@ enum fault_kind {
     FAULT_FOREIGN, /* text names the function */
     FAULT_CHECKER,
     FAULT_TAGS,   /* an enum tag_rule */
-    FAULT_SIGNAL, /* its number */
+    FAULT_SIGNAL, /* its number; text holds a failed assertion */
     /* The driver finds the rest. */
     FAULT_EXIT, /* the status */
     FAULT_HANG,

@@ -3,7 +3,7 @@
 # judge ALLOCATOR TRACE [OPTION...]
 judge() {
     run --separate-stderr mdriver -m "$1" -f "$2" --json result.json "${@:3}"
-    row=$(jq -c '.allocators[0].traces[0]' result.json)
+    row=$(jq -c '.allocators[0].traces[0] | {status, error}' result.json)
 }
 
 # verdict STATUS LINE [WORDS...]: LINE is a regular expression, and the words are in the diagnosis.
