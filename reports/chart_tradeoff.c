@@ -4,7 +4,7 @@
 
 #include "reports/charts.h"
 
-enum { FRAME_HEIGHT = 300, POINT_RADIUS = 6, LONGEST_LABEL = 150, MOST_CEILINGS = 2 };
+enum { FRAME_HEIGHT = 300, POINT_RADIUS = 7, LONGEST_LABEL = 150, MOST_CEILINGS = 2 };
 
 struct point {
     double speed, utilization; /* in the axes' units */
@@ -107,7 +107,7 @@ static void add_front(struct scatter *scatter)
         if (point.utilization > best) {
             PLOT_ROW(scatter->plot, point.speed, best);
             PLOT_ROW(scatter->plot, point.speed, point.utilization);
-            best = point.utilization;
+best = point.utilization;
         }
     }
     PLOT_ROW(scatter->plot, scatter->x.least, best);

@@ -10,7 +10,7 @@
 #include "reports/reports.h"
 #include "reports/tables.h"
 
-enum overview_plot { SCORE, TRADEOFF, UTILIZATION, SPEED, UTILIZATIONS, SPEEDS, OVERVIEW_PLOTS };
+enum overview_plot { SCORE, UTILIZATION, SPEED, TRADEOFF, UTILIZATIONS, SPEEDS, OVERVIEW_PLOTS };
 
 /* A heap's history is most of a report's size, so only this many runs keep theirs. */
 enum { MOST_HISTORIES = 120 };

@@ -283,8 +283,8 @@ void print_legend(FILE *out, const struct result *result)
         resident = resident || result->allocators[i].resident;
     for (size_t i = 0; i < result_trace_count(result); i++)
         used[result->allocators->traces[i].weight] = true;
-    fprintf(out, "score = %g x util + %g x min(1, speed); speed = %s\n", 100 * result->weight,
-            100 * (1 - result->weight),
+    fprintf(out, "the score weighs util %g and %s %g; speed = %s\n", 100 * result->weight,
+            counts_work(result) ? "work" : "throughput", 100 * (1 - result->weight),
             counts_work(result) ? "reference's work / own" : "throughput / libc's");
     if (counts_work(result))
         fputs("work is counted in steps, so the machine's load does not change it\n", out);
