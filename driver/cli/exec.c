@@ -1,5 +1,7 @@
 #include <getopt.h>
 #include <inttypes.h>
+#include <string.h>
+#include <sys/wait.h>
 
 #include "driver/base/home.h"
 #include "driver/base/text.h"
@@ -73,10 +75,13 @@ static void report_process(struct execution *execution, const struct launched_pr
 {
     struct heap_journal journal = read_journal(process);
     const char *program = launched_program(process), *allocator = execution->subject.name;
-    if (*journal.problem) {
-        notice("mdriver: %s cannot run on %s: %s", program, allocator, journal.problem);
-        return;
-    }
+    int status = execution->launch.ending.status;
+    if (*journal.problem)
+        notice("mdriver: stopped %s on %s: %s", program, allocator, journal.problem);
+    else if (journal.in_allocator && process == execution->launch.command && WIFSIGNALED(status))
+        notice("%s on %s: ended by a signal (%s) inside the allocator", program, allocator,
+               strsignal(WTERMSIG(status)));
+    with_tally = with_tally && (journal.tally.allocations || !*journal.problem);
     if (with_tally)
         print_tally(execution, program, &journal.tally);
     if (journal.tally.refusals)
@@ -128,7 +133,8 @@ static bool run(struct execution *execution, char **command, struct error *error
         arena_format(arena, EXEC_GUEST_VARIABLE "=%s", guest),
         arena_format(arena, EXEC_ALLOCATOR_VARIABLE "=%s", execution->subject.library),
         arena_format(arena, EXEC_LIMIT_VARIABLE "=%" PRIu64, execution->heap_limit), NULL};
-    struct launch_request request = {command, "preload/host.so", EXEC_FOLDER_VARIABLE, settings};
+    struct launch_request request = {
+        command, "preload/host.so", EXEC_FOLDER_VARIABLE, settings, NULL, NULL};
     return launch_run(&request, arena, &execution->launch, error);
 }
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "driver/base/text.h"
@@ -15,17 +14,6 @@ static uint64_t read_count(int file, size_t offset)
 {
     uint64_t count;
     return pread(file, &count, sizeof count, (off_t)offset) == sizeof count ? count : 0;
-}
-
-bool events_exist(const struct launched_process *process)
-{
-    bool exist = false;
-    for (size_t i = 0; !exist && i < process->journal_count; i++) {
-        int file = open(process->journals[i].path, O_RDONLY | O_CLOEXEC);
-        exist = read_count(file, offsetof(struct event_journal, total)) > 0;
-        close(file);
-    }
-    return exist;
 }
 
 /* Returns the words that the call takes, or 0 if `words` does not start with a whole one. */
@@ -64,50 +52,84 @@ static size_t transcribe_words(const uint64_t *words, size_t count, struct trans
     return used;
 }
 
-static bool transcribe_file(int file, struct transcript *transcript)
+/* Reads one stretch of the spilled words. False at their end, or on failure. */
+static bool read_spilled(struct event_reader *reader, int file, uint64_t spilled)
 {
-    struct event_journal head;
-    uint64_t words[EVENT_BUFFER_WORDS];
-    /* A journal that found no room is shorter, and empty. */
-    ssize_t length = pread(file, &head, sizeof head, 0);
-    if (length != sizeof head)
-        return length >= 0;
-    uint64_t spilled = head.spilled, buffered = head.total - spilled;
-    /* A process that is still running may have been refilling its buffer. */
-    if (read_count(file, offsetof(struct event_journal, spilled)) != spilled ||
-        buffered > EVENT_BUFFER_WORDS)
-        buffered = 0;
+    uint64_t words[EVENT_BUFFER_WORDS], left = spilled - reader->words_read;
+    if (spilled <= reader->words_read)
+        return false;
+    ssize_t length =
+        pread(file, words, left < COUNT_OF(words) ? left * sizeof *words : sizeof words,
+              spilled_offset(reader->words_read));
+    size_t used = length > 0
+                      ? transcribe_words(words, (size_t)length / sizeof *words, &reader->transcript)
+                      : 0;
+    if (used == 0)
+        reader->failure = length < 0 ? errno : EBADMSG;
+    reader->words_read += used;
+    return used > 0;
+}
 
-    for (uint64_t done = 0, used; done < spilled; done += used) {
-        size_t count = spilled - done < COUNT_OF(words) ? spilled - done : COUNT_OF(words);
-        errno = EBADMSG;
-        length =
-            pread(file, words, count * sizeof *words, (off_t)(sizeof head + done * sizeof *words));
-        used = length > 0 ? transcribe_words(words, (size_t)length / sizeof *words, transcript) : 0;
-        if (used == 0)
-            return false;
+/* Returns the descriptor of the current image's journal, or -1. */
+static int open_journal(struct event_reader *reader, const struct launched_process *process)
+{
+    const struct journal *journal = &process->journals[reader->image];
+    if (!reader->image_begun) {
+        reader->image_begun = true;
+        reader->words_read = 0;
+        transcript_free_all(&reader->transcript);
+        char *program = text_printable(journal->program);
+        fprintf(reader->transcript.out, "# %s %s\n", reader->image ? "exec" : "recorded from",
+                program);
+        free(program);
     }
-    transcribe_words(head.buffer, buffered, transcript);
+    int file = open(journal->path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        reader->failure = errno;
+    return file;
+}
+
+static void finish_image(struct event_reader *reader, const struct launched_process *process)
+{
+    int file = open_journal(reader, process);
+    struct event_journal head;
+    /* A journal that found no room is shorter, and empty. */
+    if (pread(file, &head, sizeof head, 0) == sizeof head) {
+        uint64_t spilled = head.spilled, buffered = head.total - spilled;
+        /* A process that is still running may have been refilling its buffer. */
+        bool steady = read_count(file, offsetof(struct event_journal, spilled)) == spilled;
+        while (read_spilled(reader, file, spilled))
+            continue;
+        if (steady && !reader->failure && buffered <= EVENT_BUFFER_WORDS)
+            transcribe_words(head.buffer, buffered, &reader->transcript);
+    }
+    close(file);
+    reader->image++;
+    reader->image_begun = false;
+}
+
+bool events_follow(struct event_reader *reader, const struct launched_process *process)
+{
+    enum { STRETCHES = 16, HOLE_BYTES = 16 << 20 };
+    if (reader->failure)
+        return false;
+    int file = open_journal(reader, process), stretches = 0;
+    uint64_t spilled = read_count(file, offsetof(struct event_journal, spilled));
+    off_t holes = spilled_offset(reader->words_read) / HOLE_BYTES;
+    while (stretches < STRETCHES && read_spilled(reader, file, spilled))
+        stretches++;
+    if (spilled_offset(reader->words_read) / HOLE_BYTES > holes)
+        fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, spilled_offset(0),
+                  spilled_offset(reader->words_read) - spilled_offset(0));
+    close(file);
+    if (stretches > 0 || reader->image + 1 >= process->journal_count)
+        return stretches > 0;
+    finish_image(reader, process);
     return true;
 }
 
-bool events_transcribe(const struct launched_process *process, struct transcript *transcript,
-                       struct error *error)
+void events_finish(struct event_reader *reader, const struct launched_process *process)
 {
-    for (size_t i = 0; i < process->journal_count; i++) {
-        const struct journal *journal = &process->journals[i];
-        transcript_free_all(transcript);
-        char *program = text_printable(journal->program);
-        fprintf(transcript->out, "# %s %s\n", i ? "exec" : "recorded from", program);
-        free(program);
-
-        int file = open(journal->path, O_RDONLY | O_CLOEXEC);
-        bool read =
-            (file >= 0 && transcribe_file(file, transcript)) ||
-            fail(error, STATUS_LACKING, "cannot read %s: %s", journal->path, strerror(errno));
-        close(file);
-        if (!read)
-            return false;
-    }
-    return true;
+    while (!reader->failure && reader->image < process->journal_count)
+        finish_image(reader, process);
 }

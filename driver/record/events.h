@@ -4,13 +4,20 @@
 #include "driver/record/launch.h"
 #include "driver/trace/import_transcript.h"
 
-/* Did the recorder note any call in this process? */
-bool events_exist(const struct launched_process *process);
-/*
- * Adds the calls in the process's journals to the transcript. If the process is still running, they
- * are those up to some moment. False if a journal cannot be read.
+/* Reads the recorder's journals of one process. Zero-initialise all but transcript.out. */
+struct event_reader {
+    struct transcript transcript;
+    int failure; /* the errno of a journal that could not be read, or 0 */
+
+    size_t image;
+    bool image_begun;
+    uint64_t words_read;
+};
+
+/* Reads a little further in a running process, and gives that disk space back. False if it can't.
  */
-bool events_transcribe(const struct launched_process *process, struct transcript *transcript,
-                       struct error *error);
+bool events_follow(struct event_reader *reader, const struct launched_process *process);
+/* Reads the rest. If the process is still running, that is its calls up to some moment. */
+void events_finish(struct event_reader *reader, const struct launched_process *process);
 
 #endif

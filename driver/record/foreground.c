@@ -77,12 +77,23 @@ static void witness_dismiss(struct witness witness)
         waitpid(witness.pid, NULL, 0);
 }
 
+/* Negative if no signal came before the pastime was due again. */
+static int await_signal(struct pastime pastime, long *pause, const sigset_t *all, siginfo_t *sent)
+{
+    enum { SHORTEST_PAUSE = 1000000, LONGEST_PAUSE = 100000000 }; /* nanoseconds */
+    if (pastime.step(pastime.context))
+        *pause = 0;
+    else if (*pause < LONGEST_PAUSE)
+        *pause += *pause / 4 + SHORTEST_PAUSE;
+    return sigtimedwait(all, sent, &(struct timespec){.tv_nsec = *pause});
+}
+
 /* Returns once the child has ended, and leaves it to be reaped. */
-static void relay_signals(pid_t child, const sigset_t *all)
+static void relay_signals(pid_t child, const sigset_t *all, struct pastime pastime)
 {
     struct witness witness = witness_start();
     bool asked_to_stop = false;
-    for (;;) {
+    for (long pause = 0;;) {
         siginfo_t change = {0}, sent = {0};
         if (waitid(P_PID, (id_t)child, &change, WEXITED | WNOWAIT | WNOHANG) != 0 || change.si_pid)
             break;
@@ -92,8 +103,9 @@ static void relay_signals(pid_t child, const sigset_t *all)
             suffer_signal(change.si_status);
             asked_to_stop = false;
         }
-        int number = sigwaitinfo(all, &sent);
-        if (number < 0 || number == SIGCHLD)
+        int number = await_signal(pastime, &pause, all, &sent);
+        /* mdriver's own writes can raise SIGXFSZ. */
+        if (number < 0 || number == SIGCHLD || sent.si_pid == getpid())
             continue;
         asked_to_stop |= number == SIGTSTP;
         if (!witness_saw(witness, number) || (getpgid(child) != getpgrp() && sent.si_pid != child))
@@ -143,8 +155,8 @@ static pid_t start_program(char *const *argv, char *const *variables, const sigs
     return child;
 }
 
-bool foreground_run(char *const *argv, char *const *variables, struct ending *ending,
-                    struct error *error)
+bool foreground_run(char *const *argv, char *const *variables, struct pastime pastime,
+                    struct ending *ending, struct error *error)
 {
     sigset_t all, mask;
     sigfillset(&all);
@@ -154,7 +166,7 @@ bool foreground_run(char *const *argv, char *const *variables, struct ending *en
         return fail(error,
                     (enum exit_status)(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN),
                     "cannot run %s: %s", argv[0], strerror(errno));
-    relay_signals(ending->pid, &all);
+    relay_signals(ending->pid, &all, pastime);
     read_process_name(ending);
     waitpid(ending->pid, &ending->status, 0);
     return true;

@@ -15,14 +15,20 @@ struct ending {
     char name[17]; /* the kernel's name for the process when it ended; empty without /proc */
 };
 
+/* Work to do while the program runs. A step is short, and is true if it found something to do. */
+struct pastime {
+    bool (*step)(void *context);
+    void *context;
+};
+
 /*
  * Runs argv, with each "NAME=VALUE" of `variables` (which ends in NULL) added to its environment,
  * until it ends. It has mdriver's descriptors and process group, and gets each signal once. Signals
  * stay blocked afterwards, so that a second Ctrl-C does not lose the results. False if it could not
  * be started.
  */
-bool foreground_run(char *const *argv, char *const *variables, struct ending *ending,
-                    struct error *error);
+bool foreground_run(char *const *argv, char *const *variables, struct pastime pastime,
+                    struct ending *ending, struct error *error);
 
 /* Call before any scratch file is made, so that those are removed before a signal ends mdriver. */
 void foreground_prepare(void);

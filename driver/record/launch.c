@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/base/clock.h"
 #include "driver/base/home.h"
 #include "driver/base/scratch.h"
 #include "driver/record/shared.h"
@@ -55,6 +56,31 @@ static void list_processes(struct launch *launch, struct arena *arena)
     }
 }
 
+struct following {
+    const struct launch_request *request;
+    const struct launch *launch;
+    struct launch listed;
+    struct arena arena;
+    double next_listing;
+};
+
+static bool follow_command(void *context)
+{
+    enum { IDLE_SHARE = 50 }; /* a build leaves thousands of journals to list */
+    struct following *following = context;
+    const struct launch_request *request = following->request;
+    if (following->listed.command && request->follow(request->context, following->listed.command))
+        return true;
+    double start = monotonic_seconds();
+    if (request->follow && start >= following->next_listing) {
+        arena_release(&following->arena);
+        following->listed = *following->launch;
+        list_processes(&following->listed, &following->arena);
+        following->next_listing = start + IDLE_SHARE * (monotonic_seconds() - start);
+    }
+    return false;
+}
+
 static bool fail_to_keep_journals(const struct launch *launch, int cause, struct error *error)
 {
     return fail(error, STATUS_LACKING, "cannot write the program's calls in %s: %s%s",
@@ -76,15 +102,18 @@ static bool run_with_board(const struct launch_request *request, char *preload, 
     APPEND(variables, count, NULL);
     arena_adopt(arena, variables);
 
+    struct following following = {.request = request, .launch = launch};
+    struct pastime pastime = {follow_command, &following};
     struct board board = {0};
     int file = open(arena_format(arena, "%s/%s", launch->folder, BOARD_NAME),
                     O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     bool ran = file >= 0 && write(file, &board, sizeof board) > 0
-                   ? foreground_run(request->argv, variables, &launch->ending, error)
+                   ? foreground_run(request->argv, variables, pastime, &launch->ending, error)
                    : fail_to_keep_journals(launch, errno, error);
     if (ran && pread(file, &board, sizeof board, 0) > 0)
         launch->journal_errno = board.journal_errno;
     close(file);
+    arena_release(&following.arena);
     return ran;
 }
 

@@ -5,13 +5,6 @@
 #include "driver/base/memory.h"
 #include "driver/record/foreground.h"
 
-struct launch_request {
-    char *const *argv;
-    const char *library;         /* relative to the build folder */
-    const char *folder_variable; /* from shared.h */
-    char *const *settings;       /* more "NAME=VALUE" for the library, ending in NULL; or NULL */
-};
-
 struct journal {
     const char *path, *program;
 };
@@ -20,6 +13,16 @@ struct journal {
 struct launched_process {
     const struct journal *journals;
     size_t journal_count;
+};
+
+struct launch_request {
+    char *const *argv;
+    const char *library;         /* relative to the build folder */
+    const char *folder_variable; /* from shared.h */
+    char *const *settings;       /* more "NAME=VALUE" for the library, ending in NULL; or NULL */
+    /* A pastime's step, given the command's images so far; or NULL. */
+    bool (*follow)(void *context, const struct launched_process *command);
+    void *context;
 };
 
 struct launch {

@@ -9,6 +9,7 @@
 #define RECORD_SHARED_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Each library has a variable of its own, so that `record` and `exec` can be nested. */
 #define RECORD_FOLDER_VARIABLE "MDRIVER_RECORD_FOLDER"
@@ -56,6 +57,11 @@ struct event_journal {
     uint64_t buffer[EVENT_BUFFER_WORDS];
 };
 
+static inline off_t spilled_offset(uint64_t word)
+{
+    return (off_t)(sizeof(struct event_journal) + word * sizeof(uint64_t));
+}
+
 /* Bytes are as the program asked for them. A forked child starts with its parent's blocks. */
 struct heap_tally {
     uint64_t allocations, refusals;
@@ -67,6 +73,7 @@ struct heap_tally {
 /* The journal of an image under `exec`. */
 struct heap_journal {
     struct heap_tally tally;
+    int in_allocator;  /* a call has begun and not returned */
     char problem[512]; /* why the library ended the process, or empty */
 };
 

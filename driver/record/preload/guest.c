@@ -49,7 +49,7 @@ static _Noreturn PRINTF_LIKE(1) void give_up(const char *format, ...)
 
 EXPORTED void mdriver_foreign_memory(const char *function)
 {
-    give_up("it called %s, but must take its memory from mem_sbrk", function);
+    give_up("the allocator called %s, but must take its memory from mem_sbrk", function);
 }
 
 static void note_growth(size_t old_size, size_t new_size)
@@ -70,7 +70,7 @@ static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
     /* What the allocator prints must not mix with the program's output, or wait for an exit. */
     stdout = stderr;
     if (!mem_reserve(heap_limit))
-        give_up("there is no address space for its heap");
+        give_up("there is no address space for the heap");
     mem_watch(note_growth);
 
     void *library = dlopen(path, RTLD_NOW);
@@ -79,14 +79,14 @@ static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
     struct allocator allocator;
     const char *missing = allocator_bind(library, &allocator);
     if (missing)
-        give_up("it has no function %s", missing);
+        give_up("the allocator has no function %s", missing);
     if (allocator.collect)
-        give_up("it is a collector, which needs a table of roots that a C program does not keep");
+        give_up("a collector needs a table of roots that a C program does not keep");
 
     calls = allocator.calls;
     calls.alignment = calls.alignment ? calls.alignment : UNDECLARED_ALIGNMENT;
     if (calls.alignment < sizeof(shift_field) || (calls.alignment & (calls.alignment - 1)))
-        give_up("its alignment, %zu, is not a power of two from 4 up", calls.alignment);
+        give_up("the allocator's alignment, %zu, is not a power of two from 4 up", calls.alignment);
     tally.padding = padding_for(PROGRAM_ALIGNMENT);
     if (calls.init && calls.init() < 0)
         give_up("mm_init failed");
@@ -101,7 +101,7 @@ static size_t shift_for(const char *start, size_t alignment, size_t padding)
 {
     size_t shift = -(uintptr_t)start & (alignment - 1);
     if (shift > padding || shift % sizeof(shift_field))
-        give_up("it returned %p, which is not aligned to %zu", (const void *)start,
+        give_up("the allocator returned %p, which is not aligned to %zu", (const void *)start,
                 alignment - padding);
     return shift;
 }
@@ -114,7 +114,7 @@ static void *hand_over(struct block block)
                sizeof(shift_field));
     uint64_t *entry = map_add(&blocks, (uintptr_t)address);
     if (blocks.count == tally.live_blocks++)
-        give_up("it returned %p, which is still in use", (void *)block.start);
+        give_up("the allocator returned %p, which is still in use", (void *)block.start);
     *entry = block.size << 1 | (block.shift != 0);
     tally.allocations++;
     tally.live_bytes += block.size;

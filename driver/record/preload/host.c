@@ -25,22 +25,19 @@ static PER_THREAD bool holds_lock_for_fork;
 
 /* All zero in a forked child, which so gets a journal of its own. */
 static struct image {
-    bool begun;
-    struct heap_journal *journal;
+    struct heap_journal *journal, unread; /* the latter serves if the disk is full */
 } * image;
 
 static struct heap_journal *own_journal(void)
 {
-    if (!image->begun)
-        *image = (struct image){true, journal_create(sizeof *image->journal)};
+    if (!image->journal && !(image->journal = journal_create(sizeof *image->journal)))
+        image->journal = &image->unread;
     return image->journal;
 }
 
 static _Noreturn void end_with_problem(const char *problem)
 {
-    struct heap_journal *journal = own_journal();
-    if (journal)
-        snprintf(journal->problem, sizeof journal->problem, "%s", problem);
+    snprintf(own_journal()->problem, sizeof image->journal->problem, "%s", problem);
     _exit(guest ? STATUS_FAILED : STATUS_BAD_INPUT);
 }
 
@@ -52,14 +49,14 @@ static bool enter(void)
     inside = true;
     if (!holds_lock_for_fork)
         pthread_mutex_lock(&lock);
+    own_journal()->in_allocator = true;
     return true;
 }
 
 static void leave(void)
 {
-    struct heap_journal *journal = own_journal();
-    if (journal)
-        journal->tally = *guest->tally;
+    image->journal->tally = *guest->tally;
+    image->journal->in_allocator = false;
     if (!holds_lock_for_fork)
         pthread_mutex_unlock(&lock);
     inside = false;
@@ -165,7 +162,7 @@ __attribute__((constructor)) static void load_guest(int argc, char **argv, char 
     int caller_errno = errno;
     if (guest_path && limit && allocator_path && journal_attach(EXEC_FOLDER_VARIABLE) &&
         (image = journal_unforked_memory(sizeof *image))) {
-        own_journal();
+        own_journal()->in_allocator = true;
         void *library = dlmopen(LM_ID_NEWLM, guest_path, RTLD_NOW);
         const struct guest *loaded = library ? dlsym(library, GUEST_SYMBOL) : NULL;
         if (!loaded)

@@ -67,7 +67,7 @@ static bool spill(struct event_journal *journal)
 {
     uint64_t spilled = journal->spilled, total = journal->total;
     if (!journal_write(journal->buffer, (total - spilled) * sizeof(uint64_t),
-                       (off_t)(sizeof *journal + spilled * sizeof(uint64_t))))
+                       spilled_offset(spilled)))
         return false;
     journal->spilled = total;
     return true;
