@@ -40,16 +40,12 @@ __attribute__((aligned(64))) void *mm_malloc(size_t bytes)
     if (likely(bytes - 1 < QUICK_MAX * GRANULE)) {
         size_t size = (bytes + GRANULE - 1) / GRANULE;
         if (likely(quick.first[size]))
-            return quick_pop(&quick.first[size], (granules)size);
-        return size <= SMALL_MAX ? allocate_small((granules)size) : allocate_large((granules)size);
+            return quick_pop(size, (granules)size);
+        return size <= SMALL_MAX ? allocate_small((granules)size) : allocate_medium((granules)size);
     }
     if (unlikely(bytes - 1 >= REQUEST_MAX))
         return bytes == 0 ? mm_malloc(1) : NULL;
-    granules size = granules_for(bytes);
-    struct shared_list *list = shared_list(size);
-    if (list->size == size && list->first)
-        return quick_pop(&list->first, size);
-    return allocate_shared(size);
+    return allocate_shared(granules_for(bytes));
 }
 
 OUT_OF_LINE void free_large(granules block, granules size)
@@ -62,10 +58,10 @@ __attribute__((aligned(64))) void mm_free(void *payload)
     if (unlikely(!payload))
         return;
     granules block = place_of(payload), size = used_size(block);
-    if (likely(size <= QUICK_MAX))
-        quick_push(&quick.first[size], payload, block, size);
-    else if (shared_list(size)->size == size)
-        quick_push(&shared_list(size)->first, payload, block, size);
+    if (likely(!(codes_from(block) & LARGE) || size <= QUICK_MAX))
+        quick_push(size, payload, size);
+    else if (quick.shared_size[shared_list(size)] == size)
+        quick_push(SHARED + shared_list(size), payload, size);
     else
         free_large(block, size);
 }

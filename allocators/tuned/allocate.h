@@ -35,38 +35,64 @@ OUT_OF_LINE granules make_space(granules size)
     }
 }
 
-ALWAYS_INLINE granules find_space(granules size)
+ALWAYS_INLINE void *cut_large(granules block, granules size)
 {
-    granules block = bin_find(size);
-    return block ? block : fresh_space() >= size ? heap.top : make_space(size);
-}
-
-OUT_OF_LINE void *allocate_large(granules size)
-{
-    COUNT(larges, 1);
-    granules block = find_space(size);
-    if (!block)
-        return NULL;
-    take(block, size);
     mark_large(block, size);
     return address_of(block);
 }
 
-OUT_OF_LINE void *allocate_shared(granules size)
+OUT_OF_LINE void *split_large(granules block, granules size)
 {
-    struct shared_list *list = shared_list(size);
-    if (unlikely(list->first))
-        release_list(&list->first, list->size);
-    list->size = size <= heap.end / 16 ? size : 0;
+    take_from(block, size);
+    return cut_large(block, size);
+}
+
+ALWAYS_INLINE void *fresh_large(granules size)
+{
+    heap.top += size;
+    return cut_large(heap.top - size, size);
+}
+
+OUT_OF_LINE void *grow_large(granules size)
+{
+    granules block = make_space(size);
+    return !block ? NULL : block == heap.top ? fresh_large(size) : split_large(block, size);
+}
+
+ALWAYS_INLINE void *allocate_large(granules size)
+{
+    COUNT(larges, 1);
+    granules block = bin_find(size);
+    if (block)
+        return split_large(block, size);
+    return fresh_space() >= size ? fresh_large(size) : grow_large(size);
+}
+
+OUT_OF_LINE void *allocate_medium(granules size)
+{
+    return allocate_large(size);
+}
+
+OUT_OF_LINE void *take_over(size_t list, granules size)
+{
+    release_list(SHARED + list, quick.shared_size[list]);
+    quick.shared_size[list] = 0;
+    return allocate_medium(size);
+}
+
+ALWAYS_INLINE void *allocate_shared(granules size)
+{
+    size_t list = shared_list(size);
+    if (quick.first[SHARED + list])
+        return likely(quick.shared_size[list] == size) ? quick_pop(SHARED + list, size) : take_over(list, size);
+    quick.shared_size[list] = size <= heap.end / 16 ? size : 0;
     return allocate_large(size);
 }
 
 /* Cuts a row of small blocks, returns the first and lists the others. */
-OUT_OF_LINE void *allocate_small(granules size)
+OUT_OF_LINE void *cut_row(granules size, granules block)
 {
-    COUNT(refills, 1);
-    granules block = find_space(size);
-    if (!block)
+    if (!block && !(block = fresh_space() >= size ? heap.top : make_space(size)))
         return NULL;
     granules space = block == heap.top ? fresh_space() : free_block(block)->size;
     granules row = quick.row[size];
@@ -80,13 +106,28 @@ OUT_OF_LINE void *allocate_small(granules size)
     row -= row % size;
     take(block, row);
     mark_row(block, block + row, size);
-    granules *link = &quick.first[size];
-    for (granules next = block + size; next < block + row; next += size) {
-        *link = next;
-        link = quick_link(next);
+    char *first = address_of(block), *end = address_of(block + row);
+    size_t bytes = (size_t)size * GRANULE;
+    struct waiting_block *next = NULL;
+    for (char *at = end - bytes; at > first; at -= bytes) {
+        ((struct waiting_block *)at)->next = next;
+        next = (struct waiting_block *)at;
     }
-    *link = NONE;
+    quick.first[size] = next;
     quick.waiting += row - size;
+    return first;
+}
+
+OUT_OF_LINE void *allocate_small(granules size)
+{
+    COUNT(refills, 1);
+    granules block = bin_find(size);
+    if (block || fresh_space() < size || quick.row[size] >= 2 * size)
+        return cut_row(size, block);
+    quick.row[size] += ROW_STEP;
+    block = heap.top;
+    heap.top += size;
+    mark_small(block, size);
     return address_of(block);
 }
 

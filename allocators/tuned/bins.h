@@ -39,10 +39,13 @@ ALWAYS_INLINE struct free_block *free_block(granules place)
     return address_of(place);
 }
 
+/* A float's exponent and leading digits are just the doubling and its part. */
 ALWAYS_INLINE unsigned bin_of(granules size)
 {
-    unsigned shift = (31 ^ (unsigned)__builtin_clz(size | 1U << PART_BITS)) - PART_BITS;
-    return lesser((shift << PART_BITS) + (size >> shift), LAST_BIN);
+    float scaled = (float)((int64_t)size + (1 << PART_BITS));
+    uint32_t bits;
+    memcpy(&bits, &scaled, sizeof bits);
+    return lesser((bits >> (23 - PART_BITS)) - ((127 + PART_BITS) << PART_BITS), LAST_BIN);
 }
 
 /* The first filled bin from `bin` on. */
@@ -70,7 +73,6 @@ ALWAYS_INLINE void bin_insert(granules block, granules size)
     unsigned bin = bin_of(size);
     granules next = bins.first[bin], last = block + size - 1;
     struct free_block *heap = free_block(0);
-    uint64_t *first_word = map_word(block), *last_word = map_word(last);
     heap[block].next = next;
     heap[block].previous = NONE;
     heap[block].bin = bin;
@@ -78,8 +80,8 @@ ALWAYS_INLINE void bin_insert(granules block, granules size)
     heap[next].previous = block;
     bins.first[bin] = block;
     bins.filled[bin / 64] |= UINT64_C(1) << bin % 64;
-    *first_word |= (uint64_t)FREE << map_shift(block);
-    *last_word |= (uint64_t)FREE << map_shift(last);
+    set_code(block, FREE);
+    set_code(last, FREE);
 }
 
 /* Returns the block's size. */

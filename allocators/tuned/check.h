@@ -61,10 +61,12 @@ static bool check_bins(uint64_t free_places)
 }
 
 /* A block that was freed twice makes a cycle, which overruns the count. */
-static bool check_list(granules block, granules size, granules *unseen)
+static bool check_list(size_t list, granules size, granules *unseen)
 {
-    for (; block; block = *quick_link(block)) {
-        if (size == 0 || checked_used_size(block) != size || *unseen < size)
+    for (struct waiting_block *block = quick.first[list]; block; block = block->next) {
+        granules place = place_of(block);
+        if (address_of(place) != block || size == 0 || checked_used_size(place) != size ||
+            *unseen < size)
             return false;
         *unseen -= size;
     }
@@ -74,11 +76,8 @@ static bool check_list(granules block, granules size, granules *unseen)
 static bool check_quick_lists(void)
 {
     granules unseen = quick.waiting;
-    for (granules size = 1; size <= QUICK_MAX; size++)
-        if (!check_list(quick.first[size], size, &unseen))
-            return false;
-    for (unsigned i = 0; i < SHARED_LISTS; i++)
-        if (!check_list(quick.shared[i].first, quick.shared[i].size, &unseen))
+    for (granules list = 1; list < SHARED + SHARED_LISTS; list++)
+        if (!check_list(list, list < SHARED ? list : quick.shared_size[list - SHARED], &unseen))
             return false;
     return unseen == 0;
 }

@@ -16,7 +16,7 @@
 #include "memlib.h"
 
 #define HEAP_MAX (UINT32_MAX - 256) /* 64 GiB */
-#define FIRST_MAP_WORDS 256
+#define FIRST_MAP_BYTES 2048
 #ifndef STEP_MIN
 #define STEP_MIN 16
 #endif
@@ -34,12 +34,12 @@ static struct {
     granules map_block; /* NONE while the map is static */
 } heap;
 
-static uint64_t first_map[FIRST_MAP_WORDS];
+static _Alignas(uint64_t) uint8_t first_map[FIRST_MAP_BYTES];
 
 /* Two words may be read at any granule up to the top, so a map's last two cover nothing. */
 ALWAYS_INLINE uint64_t reach_of_map(uint64_t bytes)
 {
-    return (bytes / sizeof *map - 2) * WORD_CODES;
+    return bytes * BYTE_CODES - 2 * WORD_CODES;
 }
 
 ALWAYS_INLINE bool heap_init(void)
@@ -50,7 +50,7 @@ ALWAYS_INLINE bool heap_init(void)
     origin = start + -(uintptr_t)start % GRANULE;
     free_block(NONE)->size = 0;
     map = first_map;
-    map[0] = LAST;
+    memcpy(map, &(uint64_t){LAST}, sizeof(uint64_t));
     heap.top = 1;
     heap.end = heap.room = STEP_MIN - (origin != start);
     heap.mapped = (granules)reach_of_map(sizeof first_map);
@@ -119,16 +119,17 @@ ALWAYS_INLINE bool raise_break(uint64_t end)
  * Copies the map. Under huge blocks it is nearly all junk, so this goes block by block for as long
  * as that could be the quicker way.
  */
-static void copy_map(uint64_t *to)
+static void copy_map(uint8_t *to)
 {
     granules block = 1;
+    to[0] = map[0];
     for (granules steps = heap.top / 16384; steps > 0 && block < heap.top; steps--) {
-        memcpy(to + block / WORD_CODES, map_word(block), 2 * sizeof *map);
+        memcpy(to + block / BYTE_CODES, map_byte(block), 16);
         block += code_at(block) == FREE ? free_block(block)->size : used_size(block);
-        to[(block - 1) / WORD_CODES] = *map_word(block - 1);
+        to[(block - 1) / BYTE_CODES] = *map_byte(block - 1);
     }
-    memcpy(to + block / WORD_CODES, map_word(block),
-           (size_t)(map_word(heap.top) - map_word(block) + 1) * sizeof *map);
+    memcpy(to + block / BYTE_CODES, map_byte(block),
+           (size_t)(map_byte(heap.top) - map_byte(block)) + 1);
 }
 
 /*
@@ -165,7 +166,7 @@ ALWAYS_INLINE bool grow(granules size)
     if (unlikely(needed > heap.mapped))
         return move_map(heap.top, size);
     uint64_t ample = (uint64_t)heap.end + STEP_MIN + heap.end / STEP_SHARE;
-    bool grown = (needed < ample && raise_break(ample)) || raise_break(needed);
+    bool grown = raise_break(needed > ample ? needed : ample) || raise_break(needed);
     heap.room = lesser(heap.end, heap.mapped);
     return grown;
 }

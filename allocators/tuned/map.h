@@ -28,14 +28,15 @@ typedef uint32_t granules;
 
 enum code { INSIDE, LAST, LARGE, FREE };
 #define CODE_BITS 2
-#define CODE_MASK UINT64_C(3)
+#define CODE_MASK 3U
+#define BYTE_CODES 4
 #define WORD_CODES 32
-#define SMALL_MAX WORD_CODES
+#define SMALL_MAX (WORD_CODES - BYTE_CODES) /* what one load is sure to see */
 
-__extension__ typedef unsigned __int128 word_pair;
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes and words agree on the order");
 
 static char *origin; /* granule 0 */
-static uint64_t *map;
+static uint8_t *map;
 
 ALWAYS_INLINE granules lesser(granules a, granules b)
 {
@@ -52,52 +53,61 @@ ALWAYS_INLINE granules place_of(const void *address)
     return (granules)((size_t)((const char *)address - origin) / GRANULE);
 }
 
-ALWAYS_INLINE uint64_t *map_word(granules place)
+ALWAYS_INLINE uint8_t *map_byte(granules place)
 {
-    return map + place / WORD_CODES;
+    return map + place / BYTE_CODES;
 }
 
 ALWAYS_INLINE unsigned map_shift(granules place)
 {
-    return place * CODE_BITS % 64;
+    return place % BYTE_CODES * CODE_BITS;
+}
+
+ALWAYS_INLINE uint64_t load_word(const uint8_t *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* The codes from `place` on, the first in the lowest bits. SMALL_MAX or more are there. */
+ALWAYS_INLINE uint64_t codes_from(granules place)
+{
+    return load_word(map_byte(place)) >> map_shift(place);
 }
 
 ALWAYS_INLINE enum code code_at(granules place)
 {
-    return (enum code)(*map_word(place) >> map_shift(place) & CODE_MASK);
+    return (enum code)((unsigned)*map_byte(place) >> map_shift(place) & CODE_MASK);
 }
 
 ALWAYS_INLINE void set_code(granules place, enum code code)
 {
-    uint64_t *word = map_word(place);
-    *word = (*word & ~(CODE_MASK << map_shift(place))) | (uint64_t)code << map_shift(place);
+    uint8_t *byte = map_byte(place);
+    *byte = (uint8_t)((*byte | CODE_MASK << map_shift(place)) ^ (code ^ CODE_MASK) << map_shift(place));
 }
 
-/* The codes of 32 granules, with the first in the lowest bits. */
-ALWAYS_INLINE uint64_t codes_from(granules place)
-{
-    const uint64_t *word = map_word(place);
-    return (uint64_t)(((word_pair)word[1] << 64 | word[0]) >> map_shift(place));
-}
-
-/* The bits of that many codes, from 1 to 32. */
+/* The bits of that many codes, from 1 to WORD_CODES. */
 ALWAYS_INLINE uint64_t mask_of(granules count)
 {
     return UINT64_MAX >> (64 - count * CODE_BITS) % 64;
 }
 
-/* Flips bits in what codes_from(place) returns. */
-ALWAYS_INLINE void flip_codes(granules place, uint64_t bits)
+ALWAYS_INLINE void blend_word(uint8_t *bytes, uint64_t mask, uint64_t bits)
 {
-    uint64_t *word = map_word(place);
-    unsigned shift = map_shift(place);
-    word[0] ^= bits << shift;
-    word[1] ^= bits >> 1 >> (63 - shift);
+    uint64_t word = load_word(bytes);
+    word ^= (word ^ bits) & mask;
+    memcpy(bytes, &word, sizeof word);
 }
 
+/* Works on aligned words: a processor stalls on a load that half overlaps a recent store. */
 ALWAYS_INLINE void set_codes(granules place, granules count, uint64_t codes)
 {
-    flip_codes(place, (codes_from(place) ^ codes) & mask_of(count));
+    uint8_t *word = map + place / WORD_CODES * sizeof codes;
+    unsigned shift = place * CODE_BITS % 64;
+    uint64_t mask = mask_of(count);
+    blend_word(word, mask << shift, codes << shift);
+    blend_word(word + sizeof codes, mask >> 1 >> (63 - shift), codes >> 1 >> (63 - shift));
 }
 
 /* The size of the used block that starts at `block`. */
@@ -105,7 +115,7 @@ ALWAYS_INLINE granules used_size(granules block)
 {
     uint64_t codes = codes_from(block);
     if (unlikely(codes & LARGE))
-        return (granules)(codes >> CODE_BITS);
+        return (granules)(load_word(map_byte(block)) >> 8);
     return (granules)__builtin_ctzll(codes) / CODE_BITS + 1;
 }
 
@@ -116,7 +126,8 @@ ALWAYS_INLINE void mark_small(granules block, granules size)
 
 ALWAYS_INLINE void mark_large(granules block, granules size)
 {
-    set_codes(block, WORD_CODES, (uint64_t)size << CODE_BITS | LARGE);
+    memcpy(map_byte(block) + 1, &size, sizeof size);
+    set_code(block, LARGE);
     set_code(block + size - 1, LAST);
 }
 

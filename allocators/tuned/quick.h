@@ -23,14 +23,14 @@
 #define SWEEP_SHARE 16
 #endif
 
-struct shared_list {
-    granules size, first;
-};
+struct waiting_block {
+    struct waiting_block *next;
+} __attribute__((may_alias));
 
 static struct {
+    struct waiting_block *first[QUICK_MAX + 1 + SHARED_LISTS];
+    granules shared_size[SHARED_LISTS];
     granules waiting; /* the sum of all listed blocks' sizes */
-    granules first[QUICK_MAX + 1];
-    struct shared_list shared[SHARED_LISTS];
     uint16_t row[SMALL_MAX + 1];
 } quick;
 
@@ -41,55 +41,54 @@ ALWAYS_INLINE void quick_clear(void)
         memset((char *)&quick + i, 0, sizeof quick - i < 64 ? sizeof quick - i : 64);
 }
 
-ALWAYS_INLINE struct shared_list *shared_list(granules size)
+#define SHARED (QUICK_MAX + 1)
+ALWAYS_INLINE size_t shared_list(granules size)
 {
-    return &quick.shared[size * UINT32_C(0x9e3779b1) >> (32 - SHARED_BITS)];
+    return size * UINT32_C(0x9e3779b1) >> (32 - SHARED_BITS);
 }
 
-ALWAYS_INLINE granules *quick_link(granules block)
+ALWAYS_INLINE void quick_push(size_t list, struct waiting_block *block, granules size)
 {
-    return address_of(block);
-}
-
-ALWAYS_INLINE void quick_push(granules *first, granules *link, granules block, granules size)
-{
-    *link = *first;
-    *first = block;
+    block->next = quick.first[list];
+    quick.first[list] = block;
     quick.waiting += size;
 }
 
-ALWAYS_INLINE void *quick_pop(granules *first, granules size)
+ALWAYS_INLINE void *quick_pop(size_t list, granules size)
 {
-    granules *link = quick_link(*first);
-    *first = *link;
+    struct waiting_block *block = quick.first[list];
+    quick.first[list] = block->next;
     quick.waiting -= size;
-    return link;
+    return block;
 }
 
 /* Merges a list into the free space. Neighbours in the list are often neighbours in the heap. */
-OUT_OF_LINE void release_list(granules *first, granules size)
+OUT_OF_LINE void release_list(size_t list, granules size)
 {
-    for (granules next = *first; next;) {
-        granules start = next, end = next + size;
-        for (next = *quick_link(next); next == end || (next + size == start && next);
-             next = *quick_link(next)) {
-            start = lesser(start, next);
-            end += next == end ? size : 0;
+    for (struct waiting_block *block = quick.first[list]; block;) {
+        granules start = place_of(block), end = start + size;
+        for (block = block->next; block; block = block->next) {
+            if (place_of(block) == end)
+                end += size;
+            else if (place_of(block) == start - size)
+                start -= size;
+            else
+                break;
         }
         COUNT(flushed, 1);
         quick.waiting -= end - start;
         release(start, end - start);
     }
-    *first = NONE;
+    quick.first[list] = NULL;
 }
 
 static void sweep_small_lists(void)
 {
     sweep_begin();
     for (granules size = 1; size <= SMALL_MAX; size++) {
-        for (granules block = quick.first[size]; block; block = *quick_link(block))
-            sweep_add(block, size);
-        quick.first[size] = NONE;
+        for (struct waiting_block *block = quick.first[size]; block; block = block->next)
+            sweep_add(place_of(block), size);
+        quick.first[size] = NULL;
     }
     quick.waiting = 0;
     sweep_end();
@@ -99,14 +98,14 @@ static void sweep_small_lists(void)
 OUT_OF_LINE void quick_flush(void)
 {
     COUNT(flushes, 1);
-    for (struct shared_list *list = quick.shared; list < quick.shared + SHARED_LISTS; list++)
-        if (list->first)
-            release_list(&list->first, list->size);
+    for (size_t list = 0; list < SHARED_LISTS; list++)
+        if (quick.first[SHARED + list])
+            release_list(SHARED + list, quick.shared_size[list]);
     for (granules size = QUICK_MAX; quick.waiting > 0; size--) {
         if (size == SMALL_MAX && quick.waiting > heap.top / SWEEP_SHARE)
             sweep_small_lists();
         else if (quick.first[size])
-            release_list(&quick.first[size], size);
+            release_list(size, size);
     }
     for (granules size = 1; size <= SMALL_MAX; size++)
         quick.row[size] -= quick.row[size] / 4;

@@ -13,9 +13,7 @@
 /* Paints at most a word's worth of granules. */
 ALWAYS_INLINE void sweep_add(granules place, granules count)
 {
-    uint64_t *word = map_word(place), bits = mask_of(count);
-    word[0] |= bits << map_shift(place);
-    word[1] |= bits >> 1 >> (63 - map_shift(place));
+    set_codes(place, count, UINT64_MAX);
 }
 
 static void sweep_begin(void)
@@ -30,8 +28,8 @@ static void sweep_begin(void)
 
 static granules end_of_paint(granules place)
 {
-    while (codes_from(place) == UINT64_MAX)
-        place += WORD_CODES;
+    while (!(~codes_from(place) & mask_of(SMALL_MAX)))
+        place += SMALL_MAX;
     return place + (granules)__builtin_ctzll(~codes_from(place)) / CODE_BITS;
 }
 
@@ -40,7 +38,7 @@ static void sweep_end(void)
     set_code(heap.top, LARGE); /* ends both kinds of search */
     for (granules place = 1;;) {
         while (!(codes_from(place) & HIGH_BITS))
-            place += WORD_CODES;
+            place += SMALL_MAX;
         place += (granules)__builtin_ctzll(codes_from(place) & HIGH_BITS) / CODE_BITS;
         if (place == heap.top)
             return;
