@@ -1,34 +1,39 @@
 #include <dirent.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "driver/base/output.h"
 #include "driver/base/text.h"
+#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 #include "driver/trace/generator.h"
 
-static const char help[] =
-    "Usage: mdriver generate WORKLOAD.yaml -o TRACE [--seed N]\n"
-    "       mdriver generate FOLDER -o FOLDER [--seed N]\n"
-    "\n"
-    "Writes the trace that a workload describes: the same bytes on every machine. Given a folder,\n"
-    "it writes NAME.rep for each NAME.yaml in it. docs/workloads.md describes workloads.\n"
-    "\n"
-    "Options:\n"
-    "  -o, --output PATH   where to write; - is standard output\n"
-    "      --seed N        replace the workload's seed, to get a variant of its trace\n"
-    "  -h, --help          show this help\n"
-    "\n"
-    "Examples:\n"
-    "  mdriver generate traces/workloads/tiny.yaml -o tiny.rep\n"
-    "  mdriver generate traces/workloads --seed 8264 -o hidden   variants of the bundled traces\n";
+static const struct flag_group flags = {
+    "Options",
+    (const struct flag[]){
+        {'o', "output", "PATH", .help = "the trace, or folder, to write; - is standard output"},
+        {0, "seed", "N", .help = "replace the workload's seed, to get a variant of its trace"},
+        {0},
+    },
+};
+
+static const struct usage usage = {
+    .command = "mdriver generate",
+    .synopsis = "WORKLOAD.yaml|FOLDER -o PATH [--seed N]",
+    .about =
+        "Writes the trace that a workload describes: the same bytes on every machine. Given a\n"
+        "folder, it writes NAME.rep for each NAME.yaml in it. See docs/workloads.md.",
+    .examples = "  mdriver generate traces/workloads/tiny.yaml -o tiny.rep\n"
+                "  mdriver generate traces/workloads --seed 8264 -o hidden",
+    .groups = (const struct flag_group *const[]){&flags, NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+};
 
 struct job {
-    bool has_seed;
-    uint64_t seed;
+    const struct node *seed;
     struct arena arena;
     struct error error;
 };
@@ -48,10 +53,9 @@ static bool generate_file(struct job *job, const char *source, const char *targe
     struct output output;
     const struct node *root = document_load(source, &job->arena, &job->error);
     if (!root || !workload_parse(root, &workload, &job->arena, &job->error) ||
+        !node_integer(job->seed, 0, UINT64_MAX, &workload.seed, &job->error) ||
         !output_open(&output, target, &job->error))
         return false;
-    if (job->has_seed)
-        workload.seed = job->seed;
     if (workload_generate(&workload, output.stream, &job->error))
         return output_commit(&output, &job->error);
     output_discard(&output);
@@ -87,38 +91,25 @@ static bool generate_folder(struct job *job, const char *source, const char *tar
     return good;
 }
 
+static bool generate(struct job *job, const struct arguments *arguments)
+{
+    const char *source = arguments->operands[0], *target = arguments_text(arguments, "output");
+    if (!target)
+        return fail(&job->error, STATUS_BAD_INPUT,
+                    "say where to write with -o PATH (- is standard output)");
+    job->seed = arguments_get(arguments, "seed");
+    struct stat status;
+    return stat(source, &status) == 0 && S_ISDIR(status.st_mode)
+               ? generate_folder(job, source, target)
+               : generate_file(job, source, target);
+}
+
 int command_generate(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"seed", required_argument, NULL, 's'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
     struct job job = {0};
-    const char *target = NULL;
-    for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return STATUS_OK;
-        } else if (option == 'o') {
-            target = optarg;
-        } else if (option == 's') {
-            struct node seed = {.kind = NODE_SCALAR, .key = "--seed", .text = optarg};
-            job.has_seed = true;
-            if (!node_integer(&seed, 0, UINT64_MAX, &job.seed, &job.error))
-                return error_report(&job.error);
-        } else {
-            return STATUS_BAD_INPUT;
-        }
-    }
-    if (optind != argc - 1 || !target) {
-        notice("generate takes one workload or folder, and -o: see mdriver generate --help");
-        return STATUS_BAD_INPUT;
-    }
-    struct stat status;
-    const char *source = argv[optind];
-    bool good = stat(source, &status) == 0 && S_ISDIR(status.st_mode)
-                    ? generate_folder(&job, source, target)
-                    : generate_file(&job, source, target);
+    struct arguments arguments;
+    bool good = arguments_parse(&usage, argc, argv, &job.arena, &arguments, &job.error) &&
+                generate(&job, &arguments);
     arena_release(&job.arena);
     return good ? STATUS_OK : error_report(&job.error);
 }

@@ -1,32 +1,38 @@
-#include <getopt.h>
 #include <string.h>
 
-#include "driver/base/document.h"
 #include "driver/base/output.h"
+#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 #include "driver/trace/trace.h"
 #include "reports/reports.h"
 
-static const char help[] =
-    "Usage: mdriver summary TRACE... [--alignment N]\n"
-    "\n"
-    "Shows what each trace asks of any allocator: ops by kind, peak payload, commonest sizes,\n"
-    "lifetimes, and the ceiling, which is the utilization left once blocks are aligned.\n"
-    "A TRACE of - is standard input.\n"
-    "\n"
-    "Options:\n"
-    "      --alignment N   for the ceiling: a power of two (default 16)\n"
-    "  -h, --help          show this help\n"
-    "\n"
-    "Example:\n"
-    "  mdriver summary traces/synthetic/program.rep\n";
+static const struct flag_group flags = {
+    "Options",
+    (const struct flag[]){
+        {0, "alignment", "N", .help = "for the ceiling: a power of two (default 16)"},
+        {0},
+    },
+};
 
-static bool parse_alignment(const char *text, uint64_t *alignment, struct error *error)
+static const struct usage usage = {
+    .command = "mdriver summary",
+    .synopsis = "[OPTIONS] TRACE...",
+    .about = "Shows what each trace asks of any allocator: ops by kind, peak payload, commonest\n"
+             "sizes, lifetimes, and the ceiling, which is the utilization left once blocks are\n"
+             "aligned. - is standard input.",
+    .examples = "  mdriver summary traces/synthetic/program.rep",
+    .groups = (const struct flag_group *const[]){&flags, NULL},
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+};
+
+static bool read_alignment(const struct node *node, uint64_t *alignment, struct error *error)
 {
-    struct node node = {.kind = NODE_SCALAR, .key = "--alignment", .text = text};
-    return node_integer(&node, 1, 1 << 20, alignment, error) &&
+    if (!node)
+        return true;
+    return node_integer(node, 1, 1 << 20, alignment, error) &&
            ((*alignment & (*alignment - 1)) == 0 ||
-            node_fail(&node, error, "--alignment: %s is not a power of two", text));
+            node_fail(node, error, "--alignment: %s is not a power of two", node->text));
 }
 
 static void summarize(FILE *out, const struct trace *trace, size_t alignment)
@@ -45,16 +51,18 @@ static void summarize(FILE *out, const struct trace *trace, size_t alignment)
 }
 
 /* A trace that is refused does not stop the others. */
-static int summarize_all(char **paths, size_t alignment)
+static int summarize_all(const struct arguments *arguments, size_t alignment)
 {
     struct error error;
     struct output output;
     if (!output_open(&output, "-", &error))
         return error_report(&error);
     int status = STATUS_OK;
-    for (bool first = true; *paths; paths++) {
+    bool first = true;
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        const char *path = arguments->operands[i];
         struct trace *trace =
-            strcmp(*paths, "-") == 0 ? trace_read(stdin, "-", &error) : trace_load(*paths, &error);
+            strcmp(path, "-") == 0 ? trace_read(stdin, "-", &error) : trace_load(path, &error);
         if (!trace) {
             status = error_report(&error);
             continue;
@@ -69,23 +77,13 @@ static int summarize_all(char **paths, size_t alignment)
 
 int command_summary(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"alignment", required_argument, NULL, 'a'}, {"help", no_argument, NULL, 'h'}, {0}};
+    struct arena arena = {0};
+    struct arguments arguments;
     struct error error;
     uint64_t alignment = 16;
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return STATUS_OK;
-        }
-        if (option != 'a')
-            return STATUS_BAD_INPUT;
-        if (!parse_alignment(optarg, &alignment, &error))
-            return error_report(&error);
-    }
-    if (optind == argc) {
-        notice("summary needs a trace: see mdriver summary --help");
-        return STATUS_BAD_INPUT;
-    }
-    return summarize_all(argv + optind, alignment);
+    bool ready = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
+                 read_alignment(arguments_get(&arguments, "alignment"), &alignment, &error);
+    int status = ready ? summarize_all(&arguments, alignment) : error_report(&error);
+    arena_release(&arena);
+    return status;
 }
