@@ -21,7 +21,7 @@
 
 /* How much may be allocated between two collections, as a percentage of the live data. */
 #ifndef GC_GROWTH
-#define GC_GROWTH 125
+#define GC_GROWTH 100
 #endif
 
 enum { LEAST_ALLOWANCE = 4096 };

@@ -170,7 +170,7 @@ TEST(garbage_does_not_grow_the_heap_far)
         prepend(&roots[0], 2, 0);
     for (size_t i = 0; i < 500000; i++)
         mm_malloc(i % 100);
-    assert_in_range(mem_heapsize(), MEBIBYTE, MEBIBYTE * 230 / 100);
+    assert_in_range(mem_heapsize(), MEBIBYTE, MEBIBYTE * 205 / 100);
     assert_in_range(gc_collections(), 10, 200);
 }
 
