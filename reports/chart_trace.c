@@ -83,11 +83,13 @@ static struct plot *waste_plot(const struct subject *subject)
             chart.bars[i].parts[part] = 100 * (double)anatomy->parts[part] / heap;
             chart.part_names[part] = heap_part_name(part);
             chart.part_count = HEAP_PARTS;
-        }
-    }
+}
+}
     bool split = chart.part_count > 1;
     for (size_t i = 0; split && i < chart.bar_count; i++)
         chart.bars[i].mark = NAN;
+    if (split)
+        chart.part_names[PART_PAYLOAD] = "payload (in colour)";
     chart.name = file_name(subject, "utilization");
     chart.title = title(subject, split ? "Utilization and waste" : "Utilization");
     struct plot *plot = plot_of_bars(subject->lineup->arena, &chart);
@@ -192,25 +194,26 @@ static void finish_panel(struct plot *plot, const struct panels *panels, size_t 
     plot_panel(plot);
 }
 
+/* `most` is the address at the top of the panel. */
 static void add_map(struct plot *plot, const struct subject *subject, size_t member, double ops,
-                    struct unit bytes)
+                    struct unit bytes, double most)
 {
     const struct anatomy *anatomy = subject->runs[member]->anatomy;
     const struct moment *last = &anatomy->moments[anatomy->moment_count - 1];
     /* An image needs two columns, so a lone moment is drawn twice. */
     size_t stretches = anatomy->moment_count < 2 ? 2 : anatomy->moment_count;
-    for (size_t i = 0; i < stretches; i++) {
-        double filled[MAP_ROWS];
-        for (size_t row = 0; row < MAP_ROWS; row++)
-            filled[row] = anatomy->moments[i < anatomy->moment_count ? i : 0].filled[row];
-        plot_row(plot, filled, MAP_ROWS);
+    for (size_t row = 0; row < MAP_ROWS; row++) {
+        double filled[MOST_MOMENTS];
+        for (size_t i = 0; i < stretches; i++)
+            filled[i] = anatomy->moments[i < anatomy->moment_count ? i : 0].filled[row];
+        plot_row(plot, filled, stretches);
     }
-    const char *name = subject->lineup->allocators[member]->name;
+    /* Hidden axes scale the image: a `using` expression for each cell is ten times slower. */
+    plot_command(plot, "set x2range [-0.5:%g]; set y2range [-0.5:%g]", (double)stretches - 0.5,
+                 MAP_ROWS * most / fmax(1, (double)last->heap) - 0.5);
     plot_command(plot, "set palette defined (0 'white', 1 '%s')",
                  plot_colour(subject->lineup->linetypes[member]));
-    plot_series(plot, name, "matrix using (($2+0.5)*%g):(($1+0.5)*%g):3 with image",
-                fmax(1, (double)last->op) / ops / (double)stretches,
-                fmax(1, (double)last->heap) / bytes.size / MAP_ROWS);
+    plot_series(plot, subject->lineup->allocators[member]->name, "matrix axes x2y2 with image");
     add_history(plot, anatomy, true, ops, bytes.size);
     plot_series(plot, "the top of its heap", "using 1:2 with lines lt black");
 }
@@ -233,15 +236,16 @@ static struct plot *map_plot(const struct subject *subject)
     }
 
     struct unit bytes = byte_unit(most);
-    plot_command(plot, "unset colorbox; set cbrange [0:100]");
+    double top = 1.02 * fmax(most, 1);
+plot_command(plot, "unset colorbox; set cbrange [0:100]");
     for (size_t i = 0; i < count; i++) {
         add_panel(plot, &panels, i, subject->lineup->allocators[members[i]]->name);
         double ops = add_ops_axis(plot, subject, 6 - (int)panels.across);
         plot_linear_axis(plot, 'y', arena_format(plot->arena, "address (%s)", bytes.name), 0,
                          most / bytes.size, 4);
-        plot_command(plot, "set yrange [0:%g]; unset grid", 1.02 * fmax(most, 1) / bytes.size);
+        plot_command(plot, "set yrange [0:%g]; unset grid", top / bytes.size);
 
-        add_map(plot, subject, members[i], ops, bytes);
+        add_map(plot, subject, members[i], ops, bytes, top);
         finish_panel(plot, &panels, i);
     }
     return plot_finish(plot);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "driver/base/hash.h"
 #include "driver/base/output.h"
 #include "driver/base/scratch.h"
 #include "reports/gnuplot.h"
@@ -19,15 +20,6 @@ struct folder_file {
     uint64_t hash;
 };
 
-static const uint64_t fnv_basis = 0xcbf29ce484222325, fnv_prime = 0x100000001b3;
-
-static uint64_t hash_more(uint64_t hash, struct bytes content)
-{
-    for (size_t i = 0; i < content.length; i++)
-        hash = (hash ^ (unsigned char)content.start[i]) * fnv_prime;
-    return hash;
-}
-
 /* 0 for anything but a readable, regular file. */
 static uint64_t hash_file(const char *path)
 {
@@ -36,9 +28,9 @@ static uint64_t hash_file(const char *path)
     if (!in)
         return 0;
     char buffer[1 << 16];
-    uint64_t hash = fnv_basis;
+    uint64_t hash = HASH_START;
     for (size_t length; (length = fread(buffer, 1, sizeof buffer, in)) > 0;)
-        hash = hash_more(hash, (struct bytes){buffer, length});
+        hash = hash_bytes(hash, buffer, length);
     fclose(in);
     return hash;
 }
@@ -96,7 +88,7 @@ void folder_put(struct folder *folder, const char *name, struct bytes content)
 {
     write_draft(folder, name, content);
     APPEND(folder->files, folder->file_count,
-           (struct folder_file){name, hash_more(fnv_basis, content)});
+           (struct folder_file){name, hash_bytes(HASH_START, content.start, content.length)});
 }
 
 static void put_part(struct folder *folder, const char *subfolder, const struct plot *plot,

@@ -147,3 +147,13 @@ void sample_failure(struct allocator_result *allocator, size_t trace, const char
     allocator->valid = false;
     allocator->score = allocator->utilization_term = allocator->throughput_term = 0;
 }
+
+char *rendered(void (*render)(FILE *, const struct result *), struct result *result)
+{
+    char *text;
+    size_t length;
+    FILE *out = must(open_memstream(&text, &length));
+    render(out, result);
+    fclose(out);
+    return arena_adopt(&result->arena, text);
+}
