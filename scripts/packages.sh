@@ -35,7 +35,7 @@ need_for_run() {
 need_for_test() {
     need_for_run
     need libcmocka-dev header cmocka.h
-    for tool in bats jq gdb git sqlite3 python3 parallel g++; do
+    for tool in bats jq gdb git sqlite3 python3 parallel g++ perl zstd; do
         need "$tool" program "$tool"
     done
     need libmimalloc-dev library libmimalloc.so
@@ -47,7 +47,7 @@ need_for_test() {
 
 need_for_lint() {
     need_for_test
-    for tool in clang clang-format clang-tidy shellcheck chromium heaptrack; do
+    for tool in clang clang-format clang-tidy shellcheck chromium heaptrack cmake; do
         need "$tool" program "$tool"
     done
 }

@@ -1,5 +1,6 @@
 #include "driver/bench/diagnosis.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -170,7 +171,8 @@ static const char *debug_command(const struct pairing *pairing, struct arena *ar
     const char *flags = pairing->plan->debug_flags;
     if (pairing->subject->kind != SUBJECT_MEMLIB || !flags)
         return NULL;
-    return arena_format(arena, "mdriver debug -m %s -f %s%s%s",
+    return arena_format(arena, "%s debug -m %s -f %s%s%s",
+                        (char *)arena_adopt(arena, text_shell_word(program_invocation_name)),
                         (char *)arena_adopt(arena, text_shell_word(pairing->subject->spec)),
                         (char *)arena_adopt(arena, text_shell_word(pairing->trace->path)),
                         *flags && *flags != ' ' ? " " : "", flags);

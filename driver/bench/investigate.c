@@ -88,10 +88,14 @@ static void find_first_damage(const struct pairing *pairing, struct finding *fin
     if (damage->op == NO_OP)
         return;
     narrow(pairing, finding, false, damage->op, damage);
-    if (pairing->subject->kind != SUBJECT_MEMLIB ||
-        fault_suggests_too_small(&damage->fault, pairing->trace))
+    if (pairing->subject->kind != SUBJECT_MEMLIB)
         return;
     narrow(pairing, finding, true, damage->op, &finding->tags);
+    /* A footer inside its own payload is the same fault, and the lost bytes say it better. */
+    if (fault_suggests_too_small(&damage->fault, pairing->trace) &&
+        finding->tags.fault.value == RULE_USED_FOOTER &&
+        finding->tags.op == finding->tags.fault.block)
+        finding->tags = (struct failure){0};
     /* A stale link is harmless until it is followed, so a broken promise to the program beats it.
      */
     bool certain = damage->fault.kind < FAULT_SIGNAL && damage->fault.kind != FAULT_PAST_BREAK;
@@ -124,7 +128,8 @@ void investigate(const struct pairing *pairing, const struct failure *failure,
         request.restore_statics = true;
         finding->stale_statics = passes_with(pairing, finding, request);
     } else if (pairing->subject->kind == SUBJECT_MEMLIB &&
-               finding->damage.fault.kind != FAULT_PAST_BREAK) {
+               finding->damage.fault.kind != FAULT_PAST_BREAK &&
+               finding->damage.fault.kind != FAULT_NOT_ZERO) {
         request.zeroed_heap = true;
         finding->needs_zeroes = passes_with(pairing, finding, request);
     }

@@ -315,7 +315,8 @@ void pair_pass_on_remarks(const struct pair *pair)
             arena_of(pair), "%.*s",
             pair->first_output_bytes < OUTPUT_HEAD ? (int)pair->first_output_bytes : OUTPUT_HEAD,
             session->output);
-    entrant->output_bytes += pair->first_output_bytes;
+    if (pair->outcome->status == RUN_OK)
+        entrant->output_bytes += pair->first_output_bytes;
     if (!entrant->denied_call)
         entrant->denied_call = session->report.denied_call;
     if (!entrant->team_problem && *session->report.team_problem)

@@ -142,7 +142,7 @@ struct report {
     uint64_t reserved_heap;
     uint64_t alignment, static_bytes, is_collector;
     char team_problem[256];
-    uint64_t denied_call; /* the first system call that was refused, plus 1 */
+    volatile uint64_t denied_call; /* the first system call that was refused, plus 1 */
     uint64_t stale_count, stale_words[MOST_STALE_WORDS]; /* offsets in the library */
 
     uint64_t initial_heap, peak_heap, memory_reused;

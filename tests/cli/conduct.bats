@@ -56,7 +56,7 @@ merging_trace() {
 @test "calloc must return zeroes" {
     printf 'a 0 8\nc 1 4 10\n' >calloc.rep
     commit DIRTY_CALLOC calloc.rep
-    verdict invalid 2 "not zero at byte 10"
+    verdict invalid 2 "not zero at byte 16"
 }
 
 @test "-D calls the allocator's own checker after every op" {

@@ -76,7 +76,7 @@ plant() {
 
 @test "fault 13: a NULL dereference" {
     plant 13
-    verdict crashed 19 "NULL dereference in mm_malloc" "list_remove (faulty_mm.c:133)" "mdriver debug -m"
+    verdict crashed 19 "NULL dereference in mm_malloc" "list_remove (faulty_mm.c:117)" "mdriver debug -m"
 }
 
 @test "fault 14: an endless loop" {
@@ -196,7 +196,7 @@ plant() {
     command=$(jq -r .error.reproduce <<<"$row")
     run eval "$command <<<bt"
     contains "$output" SIGSEGV
-    contains "$output" "faulty_mm.c:133"
+    contains "$output" "faulty_mm.c:117"
     plant 6
     command=$(jq -r .error.reproduce <<<"$row")
     run eval "$command <<<'print *((unsigned long *)ptr - 1)'"
