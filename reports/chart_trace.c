@@ -83,8 +83,8 @@ static struct plot *waste_plot(const struct subject *subject)
             chart.bars[i].parts[part] = 100 * (double)anatomy->parts[part] / heap;
             chart.part_names[part] = heap_part_name(part);
             chart.part_count = HEAP_PARTS;
-}
-}
+        }
+    }
     bool split = chart.part_count > 1;
     for (size_t i = 0; split && i < chart.bar_count; i++)
         chart.bars[i].mark = NAN;
@@ -237,7 +237,7 @@ static struct plot *map_plot(const struct subject *subject)
 
     struct unit bytes = byte_unit(most);
     double top = 1.02 * fmax(most, 1);
-plot_command(plot, "unset colorbox; set cbrange [0:100]");
+    plot_command(plot, "unset colorbox; set cbrange [0:100]");
     for (size_t i = 0; i < count; i++) {
         add_panel(plot, &panels, i, subject->lineup->allocators[members[i]]->name);
         double ops = add_ops_axis(plot, subject, 6 - (int)panels.across);

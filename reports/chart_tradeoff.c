@@ -107,7 +107,7 @@ static void add_front(struct scatter *scatter)
         if (point.utilization > best) {
             PLOT_ROW(scatter->plot, point.speed, best);
             PLOT_ROW(scatter->plot, point.speed, point.utilization);
-best = point.utilization;
+            best = point.utilization;
         }
     }
     PLOT_ROW(scatter->plot, scatter->x.least, best);

@@ -54,6 +54,13 @@ static bool alike_but_for_numbers(const char *a, const char *b)
     return *a == *b;
 }
 
+static bool same_failure(const struct trace_result *a, const struct trace_result *b)
+{
+    if (a->error.cause && b->error.cause)
+        return a->status == b->status && alike_but_for_numbers(a->error.cause, b->error.cause);
+    return a->status == b->status && alike_but_for_numbers(a->error.message, b->error.message);
+}
+
 static const char *location(struct printer *printer, const char *file,
                             const struct trace_result *trace)
 {
@@ -103,8 +110,7 @@ static void say_errors(struct printer *printer, const struct allocator_result *a
         size_t count = 0;
         for (size_t later = i + 1; later < allocator->trace_count; later++) {
             const struct trace_result *other = &allocator->traces[later];
-            if (pending[later] && other->status == trace->status &&
-                alike_but_for_numbers(other->error.message, trace->error.message)) {
+            if (pending[later] && same_failure(trace, other)) {
                 pending[later] = false;
                 repeats[count++] = other;
             }

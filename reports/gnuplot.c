@@ -73,7 +73,7 @@ static void draw_batch(void *batches, size_t index)
         if (batch->png)
             batch->plots[i]->png = image;
         else
-            batch->plots[i]->svg = svg_compact(image);
+            batch->plots[i]->svg = svg_tidy(arena, image);
     }
 }
 

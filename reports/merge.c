@@ -164,12 +164,30 @@ static struct facts merge_facts(const struct merger *merger, bool machine)
     return merged;
 }
 
+static size_t count_named(const struct fact *facts, size_t count, const char *name)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += strcmp(facts[i].name, name) == 0;
+    return found;
+}
+
+/* A warning that names what else could explain a difference between the parts, or NULL. */
+static const char *caveat(struct arena *arena, struct facts machine, struct facts settings)
+{
+    const char *names =
+        count_named(machine.items, machine.count, "processor") > 1 ? ", processor" : "";
+    for (size_t i = 0; i < settings.count; i++)
+        if (count_named(settings.items, i, settings.items[i].name) == 1)
+            names = arena_format(arena, "%s, %s", names, settings.items[i].name);
+    return *names ? arena_format(arena, "compare with care, as the runs differ in:%s", names + 1)
+                  : NULL;
+}
+
 static void gather(const struct merger *merger, struct result *merged)
 {
     struct facts machine = merge_facts(merger, true), settings = merge_facts(merger, false);
-    size_t processors = 0;
-    for (size_t i = 0; i < machine.count; i++)
-        processors += strcmp(machine.items[i].name, "processor") == 0;
+    const char *warning = caveat(merger->arena, machine, settings);
     for (size_t part = 0; part < merger->count; part++) {
         for (size_t i = 0; i < merger->parts[part].allocator_count; i++) {
             struct allocator_result allocator = merger->parts[part].allocators[i];
@@ -177,9 +195,8 @@ static void gather(const struct merger *merger, struct result *merged)
                 allocator.name =
                     arena_format(merger->arena, "%s (%s)", allocator.name, merger->files[part]);
             widen(merger, part, &allocator);
-            if (processors > 1)
-                add_note(merger->arena, &allocator,
-                         "the runs were on different processors: compare speed, not Mops/s");
+            if (warning)
+                add_note(merger->arena, &allocator, warning);
             APPEND(merged->allocators, merged->allocator_count, allocator);
         }
     }

@@ -201,8 +201,9 @@ struct axis plot_log_axis(struct plot *plot, char name, const char *label, doubl
     int stride = 1 + (int)(decades / 7);
     const char *tics = "";
     for (int power = (int)floor(log10(axis.least)); pow(10, power) < axis.most; power += stride) {
-        for (size_t i = 0; i < (decades < 2.5 ? 3 : 1); i++) {
-            double tic = pow(10, power) * (double[]){1, 2, 5}[i];
+        static const double multiples[] = {1, 2, 5, 3, 7};
+        for (size_t i = 0; i < (decades < 1.3 ? 5 : decades < 2.5 ? 3 : 1); i++) {
+            double tic = pow(10, power) * multiples[i];
             tics = arena_format(plot->arena, "%s%s%g", tics, *tics ? ", " : "", tic);
         }
     }

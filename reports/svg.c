@@ -63,12 +63,14 @@ static void copy_tag(struct cursor *cursor)
     }
 }
 
-struct bytes svg_compact(struct bytes svg)
+struct bytes svg_tidy(struct arena *arena, struct bytes svg)
 {
-    static const char mark[] = "' transform='translate(";
+    static const char mark[] = "' transform='translate(", root_end[] = "</svg>";
+    static const char sharp[] = "<style>image{image-rendering:pixelated}</style></svg>\n";
     bool has_marks = memmem(svg.start, svg.length, mark, strlen(mark));
-    struct cursor cursor = {svg.start, svg.start + svg.length, svg.start};
-    while (cursor.at < cursor.end) {
+    char *tidy = arena_allocate(arena, svg.length + sizeof sharp, 1);
+    struct cursor cursor = {svg.start, svg.start + svg.length, tidy};
+    while (cursor.at < cursor.end && !skip(&cursor, root_end)) {
         if (*cursor.at == '\n' || *cursor.at == '\t')
             cursor.at++;
         else if (*cursor.at != '<')
@@ -78,5 +80,5 @@ struct bytes svg_compact(struct bytes svg)
                  (has_marks || !skip_element(&cursor, "<defs>", "</defs>")))
             copy_tag(&cursor);
     }
-    return (struct bytes){svg.start, (size_t)(cursor.kept - svg.start)};
+    return (struct bytes){tidy, (size_t)(stpcpy(cursor.kept, sharp) - tidy)};
 }

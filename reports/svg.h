@@ -3,7 +3,7 @@
 
 #include "reports/plot.h"
 
-/* Halves what gnuplot wrote, in place, without changing how it looks. */
-struct bytes svg_compact(struct bytes svg);
+/* What gnuplot wrote, at half the size, and with the cells of its images kept sharp. */
+struct bytes svg_tidy(struct arena *arena, struct bytes svg);
 
 #endif
