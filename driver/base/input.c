@@ -30,3 +30,10 @@ char *input_read_file(const char *path, size_t most, size_t *length)
     *length = (size_t)count;
     return bytes;
 }
+
+bool input_is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "driver/base/home.h"
+#include "driver/base/scratch.h"
 #include "driver/base/text.h"
 #include "driver/bench/c_lexer.h"
 #include "driver/bench/catalog.h"
 #include "driver/bench/elf_symbols.h"
-#include "driver/bench/own_build.h"
 #include "driver/bench/source_build.h"
 
 static const struct peer {
@@ -26,7 +26,7 @@ static const struct peer {
     {"boehm", SUBJECT_BOEHM, "peers/boehm.so"},
 };
 
-struct request {
+struct preparation {
     const char *target; /* the spec without its settings */
     struct setting *settings;
     size_t setting_count;
@@ -37,140 +37,187 @@ struct request {
 };
 
 /* A colon in a file's name is told from the one before the settings by what exists. */
-static bool split_spec(const char *spec, struct request *request)
+static bool split_spec(const char *spec, struct preparation *job)
 {
-    char *target = arena_format(request->arena, "%s", spec);
+    char *target = arena_format(job->arena, "%s", spec);
     char *colon = strstr(target, ".c:") ? strstr(target, ".c:") + 2 : strrchr(target, ':');
-    request->target = target;
+    job->target = target;
     if (!colon || access(spec, F_OK) == 0 || text_ends_with(spec, ".c"))
         return true;
     *colon = '\0';
-    request->settings = arena_allocate(request->arena, strlen(spec), sizeof *request->settings);
+    job->settings = arena_allocate(job->arena, strlen(spec), sizeof *job->settings);
     for (char *rest = colon + 1, *value; (value = strsep(&rest, ","));) {
         const char *name = strsep(&value, "=");
         if (!*name || !value || !*value)
-            return fail(request->error, STATUS_BAD_INPUT,
+            return fail(job->error, STATUS_BAD_INPUT,
                         "in %s, write each setting as NAME=VALUE, with commas between them", spec);
-        for (size_t i = 0; i < request->setting_count; i++)
-            if (strcmp(request->settings[i].name, name) == 0)
-                return fail(request->error, STATUS_BAD_INPUT, "%s sets %s twice", spec, name);
-        request->settings[request->setting_count++] = (struct setting){name, value};
+        for (size_t i = 0; i < job->setting_count; i++)
+            if (strcmp(job->settings[i].name, name) == 0)
+                return fail(job->error, STATUS_BAD_INPUT, "%s sets %s twice", spec, name);
+        job->settings[job->setting_count++] = (struct setting){name, value};
     }
     return true;
 }
 
-static bool refuse_settings(const struct request *request)
+static bool refuse_settings(const struct preparation *job)
 {
-    return request->setting_count == 0 ||
-           fail(request->error, STATUS_BAD_INPUT, "%s has no parameters", request->target);
+    return job->setting_count == 0 ||
+           fail(job->error, STATUS_BAD_INPUT, "%s has no parameters", job->target);
 }
 
-static bool use_32_bits(const struct request *request)
+static bool lack_32_bits(const struct preparation *job)
 {
-    request->subject->m32 = true;
-    request->subject->worker = own_build_worker32(request->arena, request->error);
-    return request->subject->worker != NULL;
+    return fail(job->error, STATUS_LACKING,
+                "cannot build 32-bit code: on an x86 machine, install the package gcc-multilib and "
+                "run make again");
 }
 
-static bool prepare_builtin(const struct request *request, const struct builtin *builtin)
+static bool use_32_bits(const struct preparation *job)
 {
-    const struct build_options *options = request->options;
-    struct arena *arena = request->arena;
+    job->subject->m32 = true;
+    job->subject->worker = arena_adopt(job->arena, built_path("worker32"));
+    return access(job->subject->worker, X_OK) == 0 || lack_32_bits(job);
+}
+
+/* After a 32-bit build has failed: is the compiler to blame, and not the source? */
+static bool check_32_bit_compiler(const struct preparation *job)
+{
+    struct compilation probe = {.arguments.arena = job->arena};
+    probe.scratch = arena_adopt(job->arena, scratch_folder(job->error));
+    words_add_each(&probe.arguments, "-m32 -shared -include errno.h -x c /dev/null");
+    words_add(&probe.arguments, "-o%s/probe", probe.scratch ? probe.scratch : "");
+    return probe.scratch && compiler_run(&probe, job->error) &&
+           (probe.succeeded || lack_32_bits(job));
+}
+
+/* With the Makefile's flags, not the user's. */
+static bool compile_builtin(const struct preparation *job, const char *name, struct words defines)
+{
+    const struct build_options *options = job->options;
+    struct arena *arena = job->arena;
+    struct compilation compilation = {.arguments = defines};
+    struct words *arguments = &compilation.arguments;
+    compilation.scratch = arena_adopt(arena, scratch_folder(job->error));
+    if (!compilation.scratch)
+        return false;
+    const char *home = arena_adopt(arena, home_path(""));
+    job->subject->library = arena_format(arena, "%s/%s.so", compilation.scratch, name);
+    words_add_each(arguments, "-std=c11 -D_GNU_SOURCE -g -pipe");
+    words_add(arguments, options->for_debugger ? "-O0" : "-O2");
+    if (options->m32)
+        words_add(arguments, "-m32");
+    compiler_add_library_flags(arguments, options->count_work);
+    words_add(arguments, "-I%smemlib", home);
+    words_add(arguments, "-I%sallocators", home);
+    words_add(arguments, "%sallocators/%s.c", home, name);
+    words_add(arguments, "-o%s", job->subject->library);
+    if (!compiler_run(&compilation, job->error))
+        return false;
+    return compilation.succeeded ||
+           ((!options->m32 || check_32_bit_compiler(job)) &&
+            fail(job->error, STATUS_LACKING, "cannot build %s:\n%s", name, compilation.messages));
+}
+
+static bool prepare_builtin(const struct preparation *job, const struct builtin *builtin)
+{
+    const struct build_options *options = job->options;
+    struct arena *arena = job->arena;
     struct words defines = {.arena = arena};
-    for (size_t i = 0; i < request->setting_count; i++) {
-        const struct setting *setting = &request->settings[i];
+    for (size_t i = 0; i < job->setting_count; i++) {
+        const struct setting *setting = &job->settings[i];
         const char *flag =
-            builtin_define(builtin, setting->name, setting->value, arena, request->error);
+            builtin_define(builtin, setting->name, setting->value, arena, job->error);
         if (!flag)
             return false;
         words_add(&defines, "%s", flag);
     }
     if (defines.count || options->m32 || options->for_debugger || options->count_work)
-        request->subject->library =
-            own_build_allocator(builtin->name, &defines, options, request->error);
-    else
-        request->subject->library =
-            arena_adopt(arena, built_path(arena_format(arena, "allocators/%s.so", builtin->name)));
-    return request->subject->library != NULL;
+        return compile_builtin(job, builtin->name, defines);
+    job->subject->library =
+        arena_adopt(arena, built_path(arena_format(arena, "allocators/%s.so", builtin->name)));
+    return true;
 }
 
-static bool prepare_peer(const struct request *request, const struct peer *peer)
+static bool prepare_peer(const struct preparation *job, const struct peer *peer)
 {
-    struct subject *subject = request->subject;
-    if (request->options->m32 && peer->library)
-        return fail(request->error, STATUS_BAD_INPUT, "%s cannot run as 32-bit code", peer->name);
+    struct subject *subject = job->subject;
+    if (job->options->m32 && peer->library)
+        return fail(job->error, STATUS_BAD_INPUT, "%s cannot run as 32-bit code", peer->name);
     subject->kind = peer->kind;
     subject->library = peer->kind == SUBJECT_BOEHM
-                           ? arena_adopt(request->arena, built_path(peer->library))
+                           ? arena_adopt(job->arena, built_path(peer->library))
                            : peer->library;
     if (peer->kind == SUBJECT_BOEHM && access(subject->library, R_OK) != 0)
-        return fail(request->error, STATUS_LACKING,
+        return fail(job->error, STATUS_LACKING,
                     "boehm was not built: install the package libgc-dev, and run make again");
-    return refuse_settings(request);
+    return refuse_settings(job);
 }
 
-static bool prepare_library(const struct request *request)
+static bool prepare_library(const struct preparation *job)
 {
-    struct subject *subject = request->subject;
+    struct subject *subject = job->subject;
     struct arena contents = {0};
     struct elf_symbols table = {0};
-    bool read = elf_symbols_read(request->target, &contents, &table, request->error);
+    bool read = elf_symbols_read(job->target, &contents, &table, job->error);
     const struct elf_symbol *init = elf_symbols_find(&table, "mm_init");
     subject->confined = init && init->is_exported;
     arena_release(&contents);
     if (!read)
         return false;
     if (!table.is_library)
-        return fail(request->error, STATUS_BAD_INPUT,
-                    "%s is not a shared library; link it with -shared", request->target);
-    if (request->options->m32 && !table.is_32_bit)
-        return fail(request->error, STATUS_BAD_INPUT, "%s is 64-bit code; leave out --m32",
-                    request->target);
+        return fail(job->error, STATUS_BAD_INPUT,
+                    "%s is not a shared library; link it with -shared", job->target);
+    if (job->options->m32 && !table.is_32_bit)
+        return fail(job->error, STATUS_BAD_INPUT, "%s is 64-bit code; leave out --m32",
+                    job->target);
+    if (job->options->count_work)
+        return fail(job->error, STATUS_BAD_INPUT,
+                    "work cannot be counted in %s, which is compiled already; name its source",
+                    job->target);
     subject->kind = subject->confined ? SUBJECT_MEMLIB : SUBJECT_MALLOC;
-    subject->library = arena_adopt(request->arena, must(realpath(request->target, NULL)));
-    return refuse_settings(request) && (!table.is_32_bit || use_32_bits(request));
+    subject->library = arena_adopt(job->arena, must(realpath(job->target, NULL)));
+    return refuse_settings(job) && (!table.is_32_bit || use_32_bits(job));
 }
 
-static bool prepare_source(const struct request *request)
+static bool prepare_source(const struct preparation *job)
 {
-    const struct build_options *options = request->options;
-    for (size_t i = 0; i < request->setting_count; i++)
-        if (!c_is_identifier(request->settings[i].name))
-            return fail(request->error, STATUS_BAD_INPUT, "%s cannot be the name of a macro",
-                        request->settings[i].name);
+    const struct build_options *options = job->options;
+    for (size_t i = 0; i < job->setting_count; i++)
+        if (!c_is_identifier(job->settings[i].name))
+            return fail(job->error, STATUS_BAD_INPUT, "%s cannot be the name of a macro",
+                        job->settings[i].name);
     for (size_t i = 0; i <= options->extra_source_count && !options->untrusted; i++) {
-        const char *path = i ? options->extra_sources[i - 1] : request->target;
+        const char *path = i ? options->extra_sources[i - 1] : job->target;
         if (access(path, R_OK) != 0)
-            return fail(request->error, STATUS_BAD_INPUT, "cannot read %s: %s", path,
-                        strerror(errno));
+            return fail(job->error, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
     }
-    request->subject->source = request->target;
-    request->subject->confined = true;
+    job->subject->source = job->target;
+    job->subject->confined = true;
     struct arena work = {0};
-    struct stage stage = {.source = request->target,
+    struct stage stage = {.source = job->target,
                           .options = options,
-                          .macros = request->settings,
-                          .macro_count = request->setting_count,
+                          .macros = job->settings,
+                          .macro_count = job->setting_count,
                           .arena = &work};
-    struct subject *subject = request->subject;
-    bool done = source_build(&stage, subject, request->error);
+    struct subject *subject = job->subject;
+    bool done = source_build(&stage, subject, job->error);
     const char **kept[] = {&subject->library, &subject->build_error, &subject->build_warnings};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
-        *kept[i] = *kept[i] ? arena_format(request->arena, "%s", *kept[i]) : NULL;
+        *kept[i] = *kept[i] ? arena_format(job->arena, "%s", *kept[i]) : NULL;
     arena_release(&work);
-    return done;
+    return done && (!subject->build_error || !options->m32 || check_32_bit_compiler(job));
 }
 
-static bool refuse_name(const struct request *request)
+static bool refuse_name(const struct preparation *job)
 {
     const char *names = "";
     for (const struct builtin *builtin = builtins; builtin->name; builtin++)
-        names = arena_format(request->arena, "%s%s, ", names, builtin->name);
+        names = arena_format(job->arena, "%s%s, ", names, builtin->name);
     for (size_t i = 0; i < COUNT_OF(peers); i++)
-        names = arena_format(request->arena, "%s%s, ", names, peers[i].name);
-    return fail(request->error, STATUS_BAD_INPUT,
+        names = arena_format(job->arena, "%s%s, ", names, peers[i].name);
+    return fail(job->error, STATUS_BAD_INPUT,
                 "there is no allocator '%s'\nChoose from %sor name a FILE.c or FILE.so.",
-                request->target, names);
+                job->target, names);
 }
 
 bool subject_prepare(const char *spec, const struct build_options *options, struct arena *arena,
@@ -179,21 +226,21 @@ bool subject_prepare(const char *spec, const struct build_options *options, stru
     spec = arena_format(arena, "%s", spec);
     *subject = (struct subject){.name = spec, .spec = spec, .kind = SUBJECT_MEMLIB};
     subject->worker = arena_adopt(arena, built_path("worker"));
-    struct request request = {
+    struct preparation job = {
         .options = options, .arena = arena, .subject = subject, .error = error};
-    if (!split_spec(spec, &request) || (options->m32 && !use_32_bits(&request)))
+    if (!split_spec(spec, &job) || (options->m32 && !use_32_bits(&job)))
         return false;
 
-    const char *target = request.target;
+    const char *target = job.target;
     if (text_ends_with(target, ".c"))
-        return prepare_source(&request);
+        return prepare_source(&job);
     if (text_ends_with(target, ".so") || strstr(target, ".so."))
-        return prepare_library(&request);
+        return prepare_library(&job);
     for (const struct builtin *builtin = builtins; builtin->name; builtin++)
         if (strcasecmp(target, builtin->name) == 0)
-            return prepare_builtin(&request, builtin);
+            return prepare_builtin(&job, builtin);
     for (size_t i = 0; i < COUNT_OF(peers); i++)
         if (strcasecmp(target, peers[i].name) == 0)
-            return prepare_peer(&request, &peers[i]);
-    return refuse_name(&request);
+            return prepare_peer(&job, &peers[i]);
+    return refuse_name(&job);
 }
