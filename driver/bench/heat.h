@@ -15,7 +15,6 @@ struct entrant {
 
     uint64_t output_bytes, denied_call;
     const char *team_problem;
-    bool wastes_half, reuses;
 };
 
 struct run {

@@ -321,8 +321,4 @@ void pair_pass_on_remarks(const struct pair *pair)
         entrant->denied_call = session->report.denied_call;
     if (!entrant->team_problem && *session->report.team_problem)
         entrant->team_problem = arena_format(arena_of(pair), "%s", session->report.team_problem);
-    if (pair->outcome->status == RUN_OK && on_memlib(pair)) {
-        entrant->reuses |= session->report.memory_reused != 0;
-        entrant->wastes_half |= pair->outcome->utilization < 0.5 && pair->outcome->ops > 100;
-    }
 }

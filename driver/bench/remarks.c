@@ -89,6 +89,23 @@ static bool passes_as_32_bit(const struct run *run, const struct entrant *entran
     return true;
 }
 
+/* Judged on the first wasteful trace that asks for several times its peak payload in all. */
+static bool never_reuses_memory(const struct run *run, const struct allocator_result *result)
+{
+    enum { ENOUGH_OPS = 100 };
+    for (size_t i = 0; i < result->trace_count; i++) {
+        const struct trace *trace = run->plan->traces[i].trace;
+        if (!(result->traces[i].utilization < 0.25) || trace->op_count < ENOUGH_OPS)
+            continue;
+        uint64_t requested = 0;
+        for (size_t op = 0; op < trace->op_count; op++)
+            requested += op_creates(trace->ops[op]) ? op_size(trace->ops[op], trace->operands) : 0;
+        if (requested / 4 > trace->peak_payload)
+            return result->traces[i].peak_heap - result->static_bytes >= requested;
+    }
+    return false;
+}
+
 static void note_conduct(const struct run *run, const struct entrant *entrant)
 {
     struct arena *arena = &run->result->arena;
@@ -104,8 +121,8 @@ static void note_conduct(const struct run *run, const struct entrant *entrant)
                                       "capped and kept out of the report, and the timing means "
                                       "little until it is quiet.",
                                       size_text(entrant->output_bytes).text));
-    if (entrant->wastes_half && !entrant->reuses)
-        add_note(result, "Memory is never reused: every block lies above all earlier ones.");
+    if (entrant->subject->confined && never_reuses_memory(run, result))
+        add_note(result, "Memory is never reused: the heap grew by all that was ever asked for.");
     if (entrant->team_problem && run->plan->check_team)
         add_note(result, entrant->team_problem);
     if (entrant->subject->confined && !sandbox_available())

@@ -252,7 +252,6 @@ static void report_figures(const struct check *check)
         raise_peak_heap(report, heap_used(rig, check->ledger));
     if (report->replay > 1)
         return;
-    report->memory_reused = check->ledger->reused;
     if (rig->owns_heap && rig->allocator.own_heap_size)
         report->peak_heap = rig->allocator.own_heap_size();
     if (check->collecting) {

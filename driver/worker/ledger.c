@@ -23,7 +23,6 @@ void ledger_clear(struct ledger *ledger)
     occupancy_set_alignment(&ledger->occupancy, ledger->rig->alignment);
     ledger->lowest = SIZE_MAX;
     ledger->highest = 0;
-    ledger->reused = false;
 }
 
 const struct block *ledger_find(const struct ledger *ledger, uintptr_t start, size_t size)
@@ -69,7 +68,7 @@ static size_t occupancy_offset(const struct rig *rig, const void *payload)
     return (uintptr_t)payload - ((uintptr_t)rig_heap_start(rig) & ~(uintptr_t)63);
 }
 
-static void claim(struct ledger *ledger, struct op op, void *payload, size_t size)
+static void claim(struct ledger *ledger, void *payload, size_t size)
 {
     const struct rig *rig = ledger->rig;
     uintptr_t address = (uintptr_t)payload;
@@ -85,7 +84,6 @@ static void claim(struct ledger *ledger, struct op op, void *payload, size_t siz
         fault_raise(fault);
     }
     occupancy_mark(&ledger->occupancy, place, size, true);
-    ledger->reused |= offset < ledger->highest && op_kind(op) != OP_REALLOC;
     ledger->lowest = offset < ledger->lowest ? offset : ledger->lowest;
     ledger->highest = offset + size > ledger->highest ? offset + size : ledger->highest;
 }
@@ -102,7 +100,7 @@ struct block *ledger_enter(struct ledger *ledger, size_t index, void *payload)
         fault_raise((struct fault){
             .kind = FAULT_MISALIGNED, .address = (uintptr_t)payload, .value = alignment});
     if (size > 0 && !rig->owns_heap)
-        claim(ledger, op, payload, (size_t)size);
+        claim(ledger, payload, (size_t)size);
 
     struct block *block = &ledger->blocks[op_cell(op)];
     *block = (struct block){

@@ -12,7 +12,6 @@ struct ledger {
     size_t cell_count, live_count;
     struct occupancy occupancy;
     size_t lowest, highest; /* the offsets between which every payload so far has lain */
-    bool reused;            /* some new block lay below the highest before it */
 };
 
 void ledger_open(struct ledger *ledger, const struct rig *rig, uint64_t heap_limit);

@@ -145,7 +145,7 @@ struct report {
     volatile uint64_t denied_call; /* the first system call that was refused, plus 1 */
     uint64_t stale_count, stale_words[MOST_STALE_WORDS]; /* offsets in the library */
 
-    uint64_t initial_heap, peak_heap, memory_reused;
+    uint64_t initial_heap, peak_heap;
     uint64_t nanoseconds, clock_picoseconds, work;
     uint64_t collections, bytes_reclaimed, surviving_garbage;
     uint64_t edge_case_count, edge_case_passed;
