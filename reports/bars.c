@@ -100,7 +100,7 @@ static void add_bars(struct plot *plot, const struct bar_chart *chart, struct ro
     for (size_t i = 0; i < chart->bar_count; i++)
         PLOT_ROW(plot, (double)i, chart->bars[i].parts[0],
                  chart->bars[i].parts[0] * chart->bars[i].spread);
-    plot_series(plot, "row, value and spread", "using 2:1:3 with xerrorbars lt black ps 0");
+    plot_series(plot, "row, value and spread", "using 2:1:3 with xerrorbars lt black pt -1");
     double reach = rows.half + 3.0 / rows.pitch;
     for (size_t i = 0; i < chart->bar_count; i++)
         PLOT_ROW(plot, (double)i, chart->bars[i].mark);
