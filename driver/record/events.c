@@ -44,7 +44,7 @@ static size_t transcribe_words(const uint64_t *words, size_t count, struct trans
         for (decoded = 0; decoded < CALLS_AHEAD; decoded++, used += length) {
             if (!(length = decode(words + used, count - used, &calls[decoded])))
                 break;
-            map_prefetch(&transcript->id_by_address, calls[decoded].address);
+            map_prefetch(&transcript->by_address, calls[decoded].address);
         }
         for (size_t i = 0; i < decoded; i++)
             transcript_add(transcript, &calls[i]);

@@ -6,6 +6,8 @@
 #include "driver/trace/import_alignment.h"
 #include "driver/trace/writer.h"
 
+enum { VACANT, SPARE_ENTRIES = 1 << 15 };
+
 static void write_line(struct transcript *transcript, enum call_kind kind, int64_t id,
                        uint64_t size, uint64_t detail)
 {
@@ -24,24 +26,42 @@ static void end_block(struct transcript *transcript, enum call_kind kind, int64_
 /* Returns the id of the block that was at the address, or NO_ID. */
 static int64_t vacate(struct transcript *transcript, uint64_t address)
 {
-    uint64_t id;
-    if (address && map_remove(&transcript->id_by_address, address, &id))
-        return (int64_t)id;
-    transcript->unknown_frees += address != 0;
-    return NO_ID;
+    uint64_t *entry = map_find(&transcript->by_address, address);
+    if (!entry || *entry == VACANT) {
+        transcript->unknown_frees += address != 0;
+        return NO_ID;
+    }
+    int64_t id = (int64_t)*entry - 1;
+    *entry = VACANT;
+    return id;
+}
+
+/* An address is likely to come back, so its entry stays until the vacant ones abound. */
+static void forget_vacant(struct transcript *transcript)
+{
+    struct map kept = {0};
+    uint64_t address, entry;
+    for (size_t cursor = 0; map_next(&transcript->by_address, &cursor, &address, &entry);)
+        if (entry != VACANT)
+            *map_add(&kept, address) = entry;
+    map_release(&transcript->by_address);
+    transcript->by_address = kept;
 }
 
 /* Puts a block at the address, and returns its id: a new one if `id` is NO_ID. */
 static int64_t occupy(struct transcript *transcript, uint64_t address, int64_t id)
 {
-    size_t live = transcript->id_by_address.count;
-    uint64_t *entry = map_add(&transcript->id_by_address, address);
-    if (transcript->id_by_address.count == live) {
+    if (transcript->by_address.count > 2 * (size_t)transcript->ids.count + SPARE_ENTRIES)
+        forget_vacant(transcript);
+    uint64_t *entry = map_add(&transcript->by_address, address);
+    if (*entry != VACANT) {
         transcript->missed_frees++;
-        end_block(transcript, CALL_FREE, (int64_t)*entry);
+        end_block(transcript, CALL_FREE, (int64_t)*entry - 1);
     }
-    *entry = id == NO_ID ? cell_take(&transcript->ids) : (uint64_t)id;
-    return (int64_t)*entry;
+    if (id == NO_ID)
+        id = cell_take(&transcript->ids);
+    *entry = (uint64_t)id + 1;
+    return id;
 }
 
 static void add_realloc(struct transcript *transcript, const struct call *call)
@@ -83,14 +103,15 @@ void transcript_free_all(struct transcript *transcript)
 {
     /* The map's order differs from run to run; that of the ids does not. */
     bool *live = allocate(transcript->ids.count, sizeof *live);
-    uint64_t address, id;
-    for (size_t cursor = 0; map_next(&transcript->id_by_address, &cursor, &address, &id);)
-        live[id] = true;
-    for (id = transcript->ids.count; id-- > 0;)
+    uint64_t address, entry;
+    for (size_t cursor = 0; map_next(&transcript->by_address, &cursor, &address, &entry);)
+        if (entry != VACANT)
+            live[entry - 1] = true;
+    for (uint32_t id = transcript->ids.count; id-- > 0;)
         if (live[id])
             end_block(transcript, CALL_FREE, (int64_t)id);
     free(live);
-    map_release(&transcript->id_by_address);
+    map_release(&transcript->by_address);
 }
 
 void transcript_warn(const struct transcript *transcript, const char *name)
@@ -105,6 +126,6 @@ void transcript_warn(const struct transcript *transcript, const char *name)
 
 void transcript_release(struct transcript *transcript)
 {
-    map_release(&transcript->id_by_address);
+    map_release(&transcript->by_address);
     cell_pool_release(&transcript->ids);
 }

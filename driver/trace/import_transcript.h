@@ -25,7 +25,7 @@ struct transcript {
     uint64_t unknown_frees; /* of blocks that were never seen; they are skipped */
     uint64_t missed_frees;  /* of blocks whose address came back; they are supplied */
 
-    struct map id_by_address;
+    struct map by_address; /* the id plus 1, or 0 if the block has gone */
     struct cell_pool ids;
 };
 
