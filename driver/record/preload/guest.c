@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "driver/base/error.h"
 #include "driver/record/preload/journal.h"
 #include "driver/trace/map.h"
 #include "driver/worker/allocator.h"
@@ -43,7 +42,7 @@ static _Noreturn PRINTF_LIKE(1) void give_up(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
-    report_failure(problem);
+    report_failure(STATUS_FAILED, problem);
     __builtin_unreachable();
 }
 
@@ -70,7 +69,7 @@ static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
     /* What the allocator prints must not mix with the program's output, or wait for an exit. */
     stdout = stderr;
     if (!mem_reserve(heap_limit))
-        give_up("there is no address space for the heap");
+        failed(STATUS_LACKING, "there is no address space for the heap");
     mem_watch(note_growth);
 
     void *library = dlopen(path, RTLD_NOW);
@@ -81,7 +80,8 @@ static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
     if (missing)
         give_up("the allocator has no function %s", missing);
     if (allocator.collect)
-        give_up("a collector needs a table of roots that a C program does not keep");
+        failed(STATUS_BAD_INPUT,
+               "a collector needs a table of roots that a C program does not keep");
 
     calls = allocator.calls;
     calls.alignment = calls.alignment ? calls.alignment : UNDECLARED_ALIGNMENT;

@@ -11,12 +11,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "driver/base/error.h"
 #include "driver/record/shared.h"
 
 #define GUEST_SYMBOL "mdriver_guest"
 
 /* Must not return. */
-typedef void guest_failure(const char *problem);
+typedef void guest_failure(enum exit_status status, const char *problem);
 
 /* One call at a time. Blocks are aligned for any type; NULL means that the allocator refused. */
 struct guest {

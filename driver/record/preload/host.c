@@ -11,7 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/base/error.h"
 #include "driver/record/preload/guest.h"
 #include "driver/record/preload/journal.h"
 #include "driver/record/preload/next.h"
@@ -35,10 +34,10 @@ static struct heap_journal *own_journal(void)
     return image->journal;
 }
 
-static _Noreturn void end_with_problem(const char *problem)
+static _Noreturn void end_with_problem(enum exit_status status, const char *problem)
 {
     snprintf(own_journal()->problem, sizeof image->journal->problem, "%s", problem);
-    _exit(guest ? STATUS_FAILED : STATUS_BAD_INPUT);
+    _exit((int)status);
 }
 
 /* False if the call is for the next malloc. */
@@ -166,7 +165,7 @@ __attribute__((constructor)) static void load_guest(int argc, char **argv, char 
         void *library = dlmopen(LM_ID_NEWLM, guest_path, RTLD_NOW);
         const struct guest *loaded = library ? dlsym(library, GUEST_SYMBOL) : NULL;
         if (!loaded)
-            end_with_problem(dlerror());
+            end_with_problem(STATUS_LACKING, dlerror());
         pthread_atfork(before_fork, after_fork, after_fork);
         loaded->start(allocator_path, strtoull(limit, NULL, 10), end_with_problem);
         guest = loaded;

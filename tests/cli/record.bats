@@ -1,0 +1,235 @@
+#!/usr/bin/env bats
+load common
+load programs
+
+# The ops of known_calls.c, on one line.
+known_ops() {
+    local page
+    page=$(getconf PAGESIZE)
+    echo "a 0 100,c 1 3 40,r 0 500000,f 1,f -1,m 1 64 10,m 2 128 256,m 3 64 7,m 4 $page 11,\
+m 5 $page $page,f 5,f 4,f 3,f 2,f 1,r 1 9,r 1 42,r 1 0,a 1 0,f 1"
+}
+
+ops_of() {
+    grep -v '^#' "$1" | paste -sd,
+}
+
+# The reader takes the trace without a warning.
+is_valid() {
+    local warnings
+    warnings=$(mdriver summary "$1" 2>&1 >/dev/null) && [ -z "$warnings" ]
+}
+
+# await COMMAND...
+await() {
+    for _ in {1..1000}; do
+        "$@" && return
+        sleep 0.02
+    done
+    return 1
+}
+
+has_state() {
+    [[ $(<"/proc/$1/stat") == *") "$2" "* ]]
+}
+
+@test "a known sequence of calls is recorded exactly" {
+    run -0 mdriver record -o app.rep -- "$PROGRAMS/known_calls"
+    [ "$output" = "app.rep: 20 ops of known_calls" ]
+    [ "$(ops_of app.rep)" = "$(known_ops)" ]
+    run -0 mdriver -f app.rep -m libc -m tuned
+}
+
+@test "everything is kept up to _exit, a crash or SIGKILL, and the status passes through" {
+    for ending in _exit:7 crash:139 kill:137; do
+        run "-${ending#*:}" mdriver record -o "$ending" -- "$PROGRAMS/known_calls" "${ending%:*}"
+        [ "$(ops_of "$ending")" = "$(known_ops)" ]
+    done
+}
+
+@test "the signal that ends the program ends mdriver too" {
+    # shellcheck disable=SC2016
+    run perl -e 'system @ARGV; print $? & 127' "$MDRIVER" record -qo t "$PROGRAMS/known_calls" crash
+    [ "$output" = 11 ]
+}
+
+@test "an exec frees every block and goes on in the same trace" {
+    mdriver record -o app.rep -- "$PROGRAMS/known_calls" exec
+    [ "$(ops_of app.rep)" = "$(known_ops),f 0,$(known_ops)" ]
+    grep -qx '# exec known_calls' app.rep
+}
+
+@test "a forked process has a trace of its own" {
+    mdriver record -o app.rep -- "$PROGRAMS/known_calls" fork
+    [ "$(ops_of app.rep)" = "$(known_ops),a 1 1,a 2 333" ]
+    [ "$(ops_of app.1-known_calls.rep)" = "a 0 222" ]
+}
+
+@test "calls from libraries' constructors and fork handlers go to the right process" {
+    mdriver record -o app.rep -- "$PROGRAMS/with_library" fork
+    [ "$(sed -n 2p app.rep)" = "a 0 12345" ]
+    [ "$(grep -c ' 4321$' app.rep)" = 2 ]
+    [ "$(ops_of app.1-with_library.rep)" = "a 0 4321,f 0,a 0 222" ]
+}
+
+@test "C++ new and delete are recorded" {
+    echo 'struct alignas(64) S { char c[192]; }; int main() { delete[] new char[77]; delete new S; }' |
+        g++ -std=c++17 -x c++ - -o new
+    mdriver record -o app.rep ./new
+    contains "$(ops_of app.rep)" "a 1 77,f 1,m 1 64 192,f 1"
+}
+
+@test "eight threads give a valid trace with every call in it" {
+    for _ in $(seq "${STRESS_RUNS:-10}"); do
+        run -0 mdriver record -q -o app.rep -- "$PROGRAMS/threads" 5000 0
+        [ -z "$output" ]
+        is_valid app.rep
+        [ "$(grep -c '^[acmr] .* 10[0-9][0-9]$' app.rep)" = 40000 ]
+    done
+}
+
+@test "forking among threads gives valid traces" {
+    run -0 mdriver record -q -o app.rep -- "$PROGRAMS/threads" 20000 12
+    [ -z "$output" ]
+    for trace in app.rep app.{1..12}-threads.rep; do
+        is_valid "$trace"
+    done
+}
+
+@test "a long run is recorded whole, across an exec" {
+    run -0 mdriver record -q -o app.rep -- env "$PROGRAMS/threads" 100000 0
+    [ -z "$output" ]
+    [ "$(sed '1,/^# exec threads/d' app.rep | grep -c '^[acmr] .* 10[0-9][0-9]$')" = 800000 ]
+}
+
+@test "a program that closes every descriptor is recorded, and finds none of ours" {
+    mdriver record -o app.rep -- "$PROGRAMS/known_calls" close
+    [ "$(grep -cx 'a 1 24' app.rep)" = 50000 ]
+}
+
+@test "input, output, descriptors and the folder are as without mdriver" {
+    mkdir empty
+    cd empty
+    script='cat; echo complaint >&2; ls -A . /proc/self/fd; grep "^Sig[BI]" /proc/self/status'
+    trap '' USR1
+    [ "$(echo in | mdriver record -q -o t sh -c "$script" 2>&1 7<&0)" = \
+        "$(rm ./t*; echo in | sh -c "$script" 2>&1 7<&0)" ]
+}
+
+@test "a signal reaches the program once, sent to mdriver or to the group" {
+    set -m
+    "$MDRIVER" record -q -o app.rep -- "$PROGRAMS/signals" >counts &
+    await test -s ready
+    kill -RTMIN $!
+    await grep -Eq '^ShdPnd:\s0+$' /proc/$!/status
+    await has_state $! S
+    kill -RTMIN -- -$!
+    kill -RTMAX $!
+    wait $!
+    [ "$(<counts)" = "0 interrupts, 2 queued" ]
+}
+
+@test "Ctrl-C at a terminal reaches the program once, and the trace is written" {
+    {
+        await test -s ready
+        printf '\003'
+        await test -e interrupted
+        kill -RTMAX "$(<ready)"
+    } | SHELL=/bin/sh script -qec "exec ${MDRIVER@Q} record -o app.rep ${PROGRAMS@Q}/signals" screen
+    grep -q "1 interrupts, 0 queued" screen
+    is_valid app.rep
+}
+
+@test "mdriver stops and continues with the program" {
+    set -m
+    env --default-signal "$MDRIVER" record -q -o app.rep -- "$PROGRAMS/signals" >counts &
+    await test -s ready
+    for target in $! -$!; do
+        kill -TSTP -- "$target"
+        await has_state $! T
+        has_state "$(<ready)" T
+        kill -CONT -- "$target"
+        await has_state "$(<ready)" S
+        await has_state $! S
+    done
+    kill -RTMAX $!
+    wait -f $!
+    is_valid app.rep
+}
+
+@test "no temporary file or process is left, even if mdriver is killed" {
+    mkdir scratch
+    export TMPDIR=$PWD/scratch
+    run -139 mdriver record -o app.rep -- "$PROGRAMS/known_calls" crash
+    [ -z "$(ls -A scratch)" ]
+    "$MDRIVER" record -o app.rep -- "$PROGRAMS/signals" &
+    await test -s ready
+    kill -KILL $!
+    await rmdir scratch
+    await eval "! has_state $(<ready) S"
+    [ "$(ops_of app.rep)" = "$(known_ops)" ]
+}
+
+@test "without room for the calls, the program runs on and the start is kept" {
+    ulimit -f 300
+    run -3 mdriver record -o app.rep -- "$PROGRAMS/known_calls" churn
+    contains "$output" "app.rep: the recording is cut short"
+    contains "$output" "File too large"
+    contains "$(ops_of app.rep)" "$(known_ops),a 1 24,f 1"
+    is_valid app.rep
+    ulimit -f 8
+    run -3 mdriver record -o none.rep -- sh -c 'echo ran'
+    [ "${lines[0]}" = ran ]
+    contains "$output" "none.rep: not written"
+}
+
+@test "a full disk under the trace gets a message" {
+    run -3 mdriver record -o /dev/full -- "$PROGRAMS/known_calls"
+    contains "$output" "cannot write /dev/full: No space left on device"
+}
+
+@test "a static binary gets a message, and the earlier trace stays" {
+    echo earlier >app.rep
+    run -2 mdriver record -o app.rep -- "$PROGRAMS/static_calls"
+    contains "$output" "statically linked"
+    [ "$(<app.rep)" = earlier ]
+    run -0 mdriver record -o app.rep -- env "$PROGRAMS/static_calls"
+    contains "$output" "env became static_calls"
+}
+
+@test "bad usage is refused before the program runs" {
+    run -2 mdriver record -o missing/app.rep -- touch ran
+    run -2 mdriver record -- touch ran
+    [ ! -e ran ]
+    run -2 mdriver record -o app.rep
+    run -127 mdriver record -o app.rep -- no-such-program
+    contains "$output" "cannot run no-such-program"
+    run -0 mdriver record --help
+    contains "$output" "single-threaded"
+}
+
+@test "record and exec work from a folder with a space and a colon in its name" {
+    [ "$MDRIVER" = "$ROOT/mdriver" ] || skip "this build cannot be moved"
+    mkdir -p 'a b:c/build'
+    cp "$MDRIVER" 'a b:c'
+    cp -r "$BUILD/preload" "$BUILD/allocators" "$BUILD/worker" 'a b:c/build'
+    export TMPDIR=$PWD/'a b:c'
+    'a b:c/mdriver' record -o app.rep -- "$PROGRAMS/known_calls" exec
+    [ "$(ops_of app.rep)" = "$(known_ops),f 0,$(known_ops)" ]
+    run -0 'a b:c/mdriver' exec -m tuned -- "$PROGRAMS/known_calls" exec
+    contains "$output" "11 allocations"
+}
+
+@test "gcc, python3, sqlite3 and git give the same output" {
+    real_programs env >alone
+    real_programs mdriver record -q -o "$PWD/app.rep" -- >recorded 2>&1
+    cmp alone recorded
+    is_valid app.1-cc1.rep
+}
+
+@test "the script records the bundled programs afresh" {
+    "$ROOT/traces/programs/jobs/record.sh" fresh
+    [ "$(cd fresh && echo *.rep)" = "$(cd "$ROOT/traces/programs" && echo *.rep)" ]
+    [ "$(head -qn1 fresh/*.rep)" = "$(head -qn1 "$ROOT"/traces/programs/*.rep)" ]
+    (($(cat "$ROOT"/traces/programs/*.rep | wc -c) <= 5000000))
+}
