@@ -89,9 +89,9 @@ static int await_signal(struct pastime pastime, long *pause, const sigset_t *all
 }
 
 /* Returns once the child has ended, and leaves it to be reaped. */
-static void relay_signals(pid_t child, const sigset_t *all, struct pastime pastime)
+static void relay_signals(pid_t child, struct witness witness, const sigset_t *all,
+                          struct pastime pastime)
 {
-    struct witness witness = witness_start();
     bool asked_to_stop = false;
     for (long pause = 0;;) {
         siginfo_t change = {0}, sent = {0};
@@ -99,7 +99,7 @@ static void relay_signals(pid_t child, const sigset_t *all, struct pastime pasti
             break;
         /* The shell sees only mdriver. A debugger's SIGSTOP is none of its business. */
         if (waitid(P_PID, (id_t)child, &change, WSTOPPED | WNOHANG) == 0 && change.si_pid &&
-            (change.si_status != SIGSTOP || asked_to_stop)) {
+            (change.si_status != SIGSTOP || asked_to_stop || take_signal(SIGTSTP))) {
             suffer_signal(change.si_status);
             asked_to_stop = false;
         }
@@ -111,7 +111,6 @@ static void relay_signals(pid_t child, const sigset_t *all, struct pastime pasti
         if (!witness_saw(witness, number) || (getpgid(child) != getpgrp() && sent.si_pid != child))
             kill(child, number);
     }
-    witness_dismiss(witness);
 }
 
 static void read_process_name(struct ending *ending)
@@ -161,12 +160,16 @@ bool foreground_run(char *const *argv, char *const *variables, struct pastime pa
     sigset_t all, mask;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &mask);
+    struct witness witness = witness_start();
     *ending = (struct ending){.pid = start_program(argv, variables, &mask)};
+    int cause = errno;
+    if (ending->pid > 0)
+        relay_signals(ending->pid, witness, &all, pastime);
+    witness_dismiss(witness);
     if (ending->pid < 0)
         return fail(error,
-                    (enum exit_status)(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN),
-                    "cannot run %s: %s", argv[0], strerror(errno));
-    relay_signals(ending->pid, &all, pastime);
+                    (enum exit_status)(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN),
+                    "cannot run %s: %s", argv[0], strerror(cause));
     read_process_name(ending);
     waitpid(ending->pid, &ending->status, 0);
     return true;

@@ -33,6 +33,13 @@ has_state() {
     [[ $(<"/proc/$1/stat") == *") "$2" "* ]]
 }
 
+# Records signals.c in the background, in a process group of its own, as a shell would.
+start_job() {
+    perl -e 'setpgrp; exec @ARGV' env --default-signal \
+        "$MDRIVER" record -q -o app.rep -- "$PROGRAMS/signals" >counts 3>&- &
+    await test -s ready
+}
+
 @test "a known sequence of calls is recorded exactly" {
     run -0 mdriver record -o app.rep -- "$PROGRAMS/known_calls"
     [ "$output" = "app.rep: 20 ops of known_calls" ]
@@ -117,9 +124,7 @@ has_state() {
 }
 
 @test "a signal reaches the program once, sent to mdriver or to the group" {
-    set -m
-    "$MDRIVER" record -q -o app.rep -- "$PROGRAMS/signals" >counts &
-    await test -s ready
+    start_job
     kill -RTMIN $!
     await grep -Eq '^ShdPnd:\s0+$' /proc/$!/status
     await has_state $! S
@@ -141,9 +146,7 @@ has_state() {
 }
 
 @test "mdriver stops and continues with the program" {
-    set -m
-    env --default-signal "$MDRIVER" record -q -o app.rep -- "$PROGRAMS/signals" >counts &
-    await test -s ready
+    start_job
     for target in $! -$!; do
         kill -TSTP -- "$target"
         await has_state $! T
@@ -153,7 +156,7 @@ has_state() {
         await has_state $! S
     done
     kill -RTMAX $!
-    wait -f $!
+    wait $!
     is_valid app.rep
 }
 
