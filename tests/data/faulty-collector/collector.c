@@ -20,6 +20,7 @@ enum {
     KEEPS_MARKS,
     KEEPS_CYCLES,
     NEVER_SWEEPS,
+    KEEPS_GARBAGE_FOR_LOST,
     FOLLOWS_DATA,
     LOOPS_ON_CYCLES,
 };
@@ -72,6 +73,8 @@ static void sweep(struct header *block)
         ((char *)slots_of(block))[3] = 0;
     if (block->marked && BUG == CHANGES_REFERENCE && block->slots == 2)
         slots_of(block)[1] = NULL;
+    if (BUG == KEEPS_GARBAGE_FOR_LOST && totals.collections == 2 && block->slots == 1)
+        block->marked = !block->marked;
     if (!block->marked || (BUG == SWEEPS_A_MARKED_BLOCK && block->slots == 0)) {
         block->used = 0;
         totals.blocks_in_use--;
