@@ -10,3 +10,9 @@
 #pragma GCC diagnostic warning "-Wreturn-mismatch"
 #pragma GCC diagnostic warning "-Wdeclaration-missing-parameter-type"
 #endif
+
+/* Code under these attributes would not be counted. */
+#ifdef MDRIVER_COUNTS_WORK
+#pragma GCC poison no_sanitize no_sanitize_coverage disable_sanitizer_instrumentation
+#pragma GCC poison __no_sanitize__ __no_sanitize_coverage__ __disable_sanitizer_instrumentation__
+#endif

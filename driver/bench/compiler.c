@@ -11,7 +11,7 @@
 #include "driver/base/text.h"
 #include "driver/bench/compiler_jail.h"
 
-enum { OPEN_SECONDS = 300, JAILED_SECONDS = 30, KEPT_BYTES = 6000, KEPT_LINES = 60 };
+enum { OPEN_SECONDS = 300, JAILED_SECONDS = 30, KEPT_BYTES = 1 << 20 };
 
 void words_add(struct words *words, const char *format, ...)
 {
@@ -65,19 +65,6 @@ void compiler_add_library_flags(struct words *words, bool count_work)
                               "-Wl,--wrap=mem_memcpy,--wrap=mem_memset");
 }
 
-static const char *shorten(const struct captured *captured, struct arena *arena)
-{
-    const char *end = captured->err;
-    for (int lines = 0; lines < KEPT_LINES && strchr(end, '\n'); lines++)
-        end = strchr(end, '\n') + 1;
-    if (end == captured->err)
-        end += strlen(end);
-    bool cut = *end || captured->err_length == KEPT_BYTES;
-    return arena_format(arena, "%.*s%s%s", (int)(end - captured->err), captured->err,
-                        cut ? "(the compiler's further messages are left out)\n" : "",
-                        captured->timed_out ? "the compiler took too long, and was stopped\n" : "");
-}
-
 /* Messages are in English, and temporary files go away with the scratch folder. */
 static const char *const *make_environment(const struct compilation *compilation)
 {
@@ -120,7 +107,10 @@ bool compiler_run(struct compilation *compilation, struct error *error)
                     "compiler in CC.",
                     argv.list[0], strerror(errno));
     compilation->succeeded = captured.status == 0 && !captured.timed_out;
-    compilation->messages = shorten(&captured, argv.arena);
+    compilation->messages = arena_format(
+        argv.arena, "%s%s",
+        captured.timed_out ? "error: the compiler took too long, and was stopped\n" : "",
+        captured.err);
     captured_release(&captured);
     return true;
 }

@@ -26,7 +26,7 @@ struct compilation {
     const char *jail;     /* NULL, or the folder inside `scratch` in which it runs confined */
 
     bool succeeded;
-    const char *messages; /* what it said, cut to a few screens; "" if nothing */
+    const char *messages; /* the first MiB of what it said */
 };
 
 /* False if the compiler could not be run at all. */

@@ -9,6 +9,7 @@
 #include "adapter/settings.h"
 #include "driver/base/home.h"
 #include "driver/base/scratch.h"
+#include "driver/bench/compiler_messages.h"
 #include "driver/bench/elf_symbols.h"
 #include "driver/bench/source_stage.h"
 
@@ -38,7 +39,7 @@ static bool compile_config(const char *path, const struct build_options *options
         return false;
     if (!compilation.succeeded)
         return fail(error, STATUS_BAD_INPUT, "cannot read the settings in %s:\n%s", path,
-                    compilation.messages);
+                    messages_errors(compilation.messages, path, arena));
     return elf_symbols_read(object, arena, table, error);
 }
 

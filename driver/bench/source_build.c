@@ -10,8 +10,8 @@
 
 #include "driver/base/home.h"
 #include "driver/base/input.h"
-#include "driver/base/text.h"
 #include "driver/bench/c_lexer.h"
+#include "driver/bench/compiler_messages.h"
 #include "driver/bench/source_binding.h"
 
 #define LARGEST_EXPANSION ((size_t)16 << 20)
@@ -30,7 +30,7 @@ struct build {
     const char *compiler; /* NULL: the usual one */
     const char *shown;    /* the source's name in messages */
     struct c_outline outline;
-    bool rejected_by_compiler;
+    bool without_assertions, rejected_by_compiler;
 };
 
 static const char *ours(const struct build *build, const char *relative)
@@ -49,6 +49,10 @@ static bool begin(const struct build *build, struct compilation *compilation)
     struct words *arguments = &compilation->arguments;
     words_add_each(arguments, dialect);
     words_add_each(arguments, options->m32 ? "-O2 -m32" : "-O2");
+    if (build->without_assertions)
+        words_add(arguments, "-DNDEBUG");
+    if (options->count_work)
+        words_add(arguments, "-DMDRIVER_COUNTS_WORK");
     for (size_t i = 0; i < stage->macro_count; i++)
         words_add(arguments, "-D%s=%s", stage->macros[i].name, stage->macros[i].value);
     if (!words_add_quoted(arguments, options->cflags, "the compiler flags", build->error))
@@ -60,50 +64,16 @@ static bool begin(const struct build *build, struct compilation *compilation)
     return true;
 }
 
-/* Takes out the lines that speak only of the toolchain, and the scratch folder's name. */
-static const char *tidy(const struct build *build, const char *messages)
-{
-    static const char *const noise[] = {"collect2: ", "compilation terminated.",
-                                        "linker command failed", "In file included from "};
-    const char *scratch = build->stage->scratch;
-    char *tidied, *lines = arena_format(build->stage->arena, "%s", messages);
-    size_t length;
-    FILE *out = must(open_memstream(&tidied, &length));
-    for (char *line; (line = strsep(&lines, "\n"));) {
-        bool wanted = *line && !(strstr(line, scratch) && strstr(line, ": in function `"));
-        for (size_t i = 0; i < COUNT_OF(noise); i++)
-            wanted = wanted && !strstr(line, noise[i]);
-        const char *missing = strstr(line, "undefined reference to `");
-        if (wanted && missing) {
-            const char *linker = strstr(line, "ld: "), *name = strchr(missing, '`') + 1;
-            const char *place = linker && linker < missing ? linker + strlen("ld: ") : line;
-            if (strncmp(place, scratch, strlen(scratch)) == 0 || strstr(place, ":(."))
-                fprintf(out, "%s: ", build->shown);
-            else
-                fprintf(out, "%.*s", (int)(missing - place), place);
-            fprintf(out, "error: %.*s is used, but not defined anywhere\n", (int)strcspn(name, "'"),
-                    name);
-        } else if (wanted) {
-            fprintf(out, "%s\n", line);
-        }
-    }
-    fclose(out);
-    if (length > 0)
-        tidied[length - 1] = '\0';
-    return arena_adopt(build->stage->arena, tidied);
-}
-
 /* Sets the build error if the compiler refuses. */
 static bool run(struct build *build, struct compilation *compilation)
 {
+    struct arena *arena = build->stage->arena;
     if (!compiler_run(compilation, build->error))
         return false;
-    const char *messages = tidy(build, compilation->messages);
+    build->subject->build_warnings = messages_warnings(compilation->messages, arena);
     if (!compilation->succeeded) {
-        build->subject->build_error = *messages ? messages : "the compiler failed without a word";
+        build->subject->build_error = messages_errors(compilation->messages, build->shown, arena);
         build->rejected_by_compiler = !strstr(compilation->messages, "undefined reference");
-    } else if (*messages) {
-        build->subject->build_warnings = messages;
     }
     return true;
 }
@@ -143,6 +113,7 @@ static bool read_outline(struct build *build)
     return true;
 }
 
+/* `macro` may be any token. */
 static bool file_uses(const char *path, const char *macro)
 {
     size_t length;
@@ -154,6 +125,24 @@ static bool file_uses(const char *path, const char *macro)
     }
     free(text);
     return token.kind != C_END;
+}
+
+/*
+ * One course's contracts.h is on unless NDEBUG is set, and that course scores with it set. Its
+ * students leave whole-heap checks and dumps behind #ifndef NDEBUG.
+ */
+static bool expects_ndebug(const struct stage *stage)
+{
+    const char *headers = stage->options->headers;
+    const char *folder = stage->jail ? stage->jail
+                         : headers   ? headers
+                                     : folder_of(stage->source, stage->arena);
+    for (size_t i = 0; i < stage->macro_count; i++)
+        if (strcmp(stage->macros[i].name, "NDEBUG") == 0)
+            return false;
+    return file_uses(stage->units.list[0], "\"contracts.h\"") &&
+           (file_uses(stage->units.list[0], "NDEBUG") ||
+            file_uses(arena_format(stage->arena, "%s/contracts.h", folder), "NDEBUG"));
 }
 
 /* An override that changes nothing would pass for an experiment that showed no difference. */
@@ -234,9 +223,10 @@ static void try_clang(const struct build *failed)
     build.compiler = "clang";
     if (!attempt(&build) || second.build_error)
         return;
+    const char *refusal = failed->subject->build_error;
     second.build_warnings =
-        arena_format(build.stage->arena, "%s was built with clang, because cc refuses it:\n%s",
-                     build.shown, failed->subject->build_error);
+        arena_format(build.stage->arena, "%s was built with clang, because cc said: %.*s",
+                     build.shown, (int)strcspn(refusal, "\n"), refusal);
     *failed->subject = second;
 }
 
@@ -249,6 +239,7 @@ bool source_build(struct stage *stage, struct subject *subject, struct error *er
         return true;
     struct build build = {.stage = stage, .subject = subject, .error = error};
     build.shown = stage->jail ? strrchr(stage->units.list[0], '/') + 1 : stage->source;
+    build.without_assertions = expects_ndebug(stage);
     if (!attempt(&build))
         return false;
     if (build.rejected_by_compiler && !stage->jail && !getenv("CC"))

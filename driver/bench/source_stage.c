@@ -146,13 +146,16 @@ static struct words list_folder(const struct stage *stage, const char *folder)
     return names;
 }
 
-static bool copy_plain(struct copier *copier, const char *from, const char *to)
+static bool copy_plain(struct copier *copier, const char *from, const char *to, bool is_needed)
 {
     struct stage *stage = copier->stage;
     size_t length;
     char *text = read_source(stage, from, name_of(from), &length);
-    if (!text)
+    if (!text) {
+        /* If a file that cannot be read is needed after all, the compiler will miss it. */
+        stage->rejected = is_needed ? stage->rejected : NULL;
         return true;
+    }
     copier->bytes += length;
     if (++copier->files > MOST_FILES || copier->bytes > MOST_BYTES)
         stage->rejected = "the submission has more than 500 source files, or 16 MiB of them";
@@ -176,7 +179,7 @@ static bool copy_submission(struct copier *copier, const char *from, const char 
             copied = copy_submission(copier, path, join(stage, to, name), depth + 1);
         else if (S_ISREG(status.st_mode) &&
                  (text_ends_with(name, ".h") || text_ends_with(name, ".c")))
-            copied = copy_plain(copier, path, join(stage, to, name));
+            copied = copy_plain(copier, path, join(stage, to, name), false);
     }
     return copied;
 }
@@ -189,7 +192,7 @@ static bool copy_instructors_headers(struct copier *copier, const char *folder)
     for (size_t i = 0; i < names.count && copied; i++)
         if (text_ends_with(names.list[i], ".h"))
             copied = copy_plain(copier, join(stage, folder, names.list[i]),
-                                join(stage, stage->jail, names.list[i]));
+                                join(stage, stage->jail, names.list[i]), true);
     return copied;
 }
 
@@ -208,10 +211,10 @@ static bool fill_jail(struct stage *stage, const struct words *sources, struct e
             stage->rejected = arena_format(stage->arena, "%s is a link; hand in the file itself",
                                            name_of(source));
         if (copied && !stage->rejected)
-            copied = copy_plain(&copier, source, join(stage, stage->jail, name_of(source)));
+            copied = copy_plain(&copier, source, join(stage, stage->jail, name_of(source)), true);
     }
     const char *headers = stage->options->headers;
-    return copied && (!headers || copy_instructors_headers(&copier, headers));
+    return copied && (!headers || stage->rejected || copy_instructors_headers(&copier, headers));
 }
 
 /* With all of them in one folder, a header that includes another finds the right copy too. */
@@ -238,13 +241,13 @@ static bool arrange_headers(struct stage *stage, const struct words *sources, st
         return false;
     if (headers && !copy_headers(stage, headers, error))
         return false;
+    words_add(&stage->search, "-I%s", stage->scratch);
     words_add(&stage->search, "-I%s/headers", stage->scratch);
     if (headers)
         words_add(&stage->search, "-I%s", headers);
     for (size_t i = 0; i < sources->count; i++)
         words_add(&stage->search, "-I%s",
                   stage->jail ? "." : folder_of(sources->list[i], stage->arena));
-    words_add(&stage->search, "-I%s", stage->scratch);
     for (size_t i = 0; i < COUNT_OF(fallbacks); i++)
         words_add(&stage->search, "-I%s",
                   (char *)arena_adopt(stage->arena, home_path(fallbacks[i])));
