@@ -63,6 +63,15 @@ static void move_workers(const struct pair *row, size_t length, const cpu_set_t 
             sched_setaffinity(row[i].session.worker, sizeof *cores, cores);
 }
 
+/* Seconds for one allocator on one trace. A run of few traces can afford more for each. */
+static double sample_budget(const struct plan *plan, const struct trace *trace)
+{
+    const double least = 0.025, whole_run = 0.1, per_op = 0.25e-6, most = 2;
+    return fmin(
+        fmax(fmax(least, whole_run / (double)plan->trace_count), per_op * (double)trace->op_count),
+        most);
+}
+
 static void time_row(struct heat *heat, struct pair *row)
 {
     struct contestant *contestants = allocate(heat->row_length, sizeof *contestants);
@@ -83,8 +92,8 @@ static void time_row(struct heat *heat, struct pair *row)
     sched_setaffinity(0, sizeof one, &one);
     move_workers(row, heat->row_length, &one);
 
-    sampling_run(contestants, count, pair_sample, heat->run->sample_budget * row->budget_scale,
-                 &heat->run->result->arena);
+    sampling_run(contestants, count, pair_sample,
+                 sample_budget(heat->run->plan, row->pairing.trace), &heat->run->result->arena);
     for (size_t i = 0; i < count; i++) {
         struct pair *pair = contestants[i].context;
         pair->outcome->timing = contestants[i].timing;

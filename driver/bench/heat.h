@@ -22,7 +22,6 @@ struct run {
     struct result *result;
     struct entrant *entrants;
     struct entrant baseline;       /* libc, or the reference whose work is counted */
-    double sample_budget;          /* seconds for one allocator on one trace */
     double loop_seconds, loop_ops; /* the replay loop with no allocator */
     double steps_done, step_count; /* for the progress line */
 };

@@ -11,8 +11,7 @@
 
 /* Less than one cycle of any processor. */
 #define FASTEST_SECONDS_PER_CALL 1e-10
-#define OPS_PER_BUDGET 125e3
-#define LARGEST_BUDGET_SCALE 64
+#define OPS_TO_TIME_THE_LOOP 100000
 #define SLOW_REPLAY_SECONDS 0.05
 
 struct trace_result trace_result_blank(const struct planned_trace *planned)
@@ -44,8 +43,6 @@ void pair_init(struct pair *pair, const struct run *run, struct entrant *entrant
         .outcome = entrant->result ? &entrant->result->traces[trace] : &pair->unlisted_outcome,
         .unlisted_outcome = trace_result_blank(planned),
         .is_baseline = is_baseline,
-        .budget_scale =
-            fmin(fmax((double)planned->trace->op_count / OPS_PER_BUDGET, 1), LARGEST_BUDGET_SCALE),
         .loop_seconds = NAN,
     };
 }
@@ -124,13 +121,11 @@ static void check_first(struct pair *pair)
     const struct plan *plan = pair->run->plan;
     struct session *session = &pair->session;
     struct request request = plan_check_request(plan);
-    if (!pair->entrant->result) {
-        request = (struct request){.order = ORDER_CHECK, .placement_only = true};
-    } else if (pair->entrant->subject->kind == SUBJECT_MALLOC) {
+    if (pair->entrant->subject->kind == SUBJECT_MALLOC) {
         request.measure_memory = true;
         request.placement_only = false;
     }
-    request.log_placements = plan->want_anatomy && on_memlib(pair) && pair->entrant->result;
+    request.log_placements = plan->want_anatomy && on_memlib(pair);
 
     bool valid = session_ask(session, request) && heap_is_possible(pair);
     pair->first_output_bytes = session->output_bytes;
@@ -164,7 +159,11 @@ void pair_open(struct pair *pair)
     }
     pair->alignment = alignment;
     pair->static_bytes = session->report.static_bytes;
-    check_first(pair);
+    /* A baseline that is not on show needs no checking, and none of the checker's memory. */
+    if (pair->entrant->result)
+        check_first(pair);
+    else if (!on_memlib(pair))
+        pair_sample(pair, 0, 1);
     if (session->failure.fault.kind == FAULT_HANG)
         pair->entrant->has_hung = true;
 }
@@ -218,7 +217,7 @@ void pair_count_work(struct pair *pair)
 
 static void time_the_loop(struct pair *pair)
 {
-    uint64_t replays = 1 + (uint64_t)OPS_PER_BUDGET / (pair->pairing.trace->op_count + 1);
+    uint64_t replays = 1 + OPS_TO_TIME_THE_LOOP / (pair->pairing.trace->op_count + 1);
     if (session_ask(&pair->session, (struct request){.order = ORDER_UNLOAD}))
         pair->loop_seconds = pair_sample(pair, replays, replays);
 }

@@ -13,7 +13,6 @@ struct pair {
     struct error error; /* STATUS_OK unless the run cannot go on */
 
     bool is_baseline;
-    double budget_scale; /* a long trace is given longer to be timed */
     double loop_seconds;
     uint64_t alignment, static_bytes, first_output_bytes;
     struct collector_result *collector;

@@ -11,8 +11,6 @@
 enum { MOST_ENTRANTS_IN_HEAT = 16, MOST_WORKERS_IN_HEAT = 48 };
 /* Traces share a heat only to keep the cores busy, so they do within a small grader's memory. */
 #define SHARED_HEAT_BYTES 4e8
-#define LEAST_SAMPLE_BUDGET 0.025
-#define BUDGET_FOR_ALL_TRACES 0.1
 
 static double worker_bytes(const struct plan *plan, size_t index)
 {
@@ -137,8 +135,6 @@ bool plan_run(const struct plan *plan, struct result *result, struct error *erro
         .plan = plan,
         .result = result,
         .entrants = arena_allocate(&result->arena, plan->subject_count, sizeof *run.entrants),
-        .sample_budget =
-            fmax(LEAST_SAMPLE_BUDGET, BUDGET_FOR_ALL_TRACES / (double)plan->trace_count),
         .step_count = (double)(STEPS_PER_PAIR * plan->subject_count * plan->trace_count),
     };
     result->allocator_count = plan->subject_count;

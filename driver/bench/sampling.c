@@ -8,7 +8,7 @@
 #define SAMPLE_SECONDS 200e-6
 /* A longer replay refills the caches and the branch predictor early on, and needs no warm-up. */
 #define WARM_UP_BELOW 2e-3
-enum { MOST_SAMPLES = 31, COLD_SAMPLES = 3 };
+enum { MOST_SAMPLES = 31, ENOUGH_SAMPLES = 4, COLD_SAMPLES = 3 };
 
 struct pace {
     double fastest;
@@ -51,6 +51,22 @@ static struct pace find_pace(struct contestant *contestant, sample_clock *clock,
     return pace;
 }
 
+/*
+ * A sample that follows one of its own finds the caches warm, where its rivals' never do. So of the
+ * contestants that get no warm-up, the fastest takes no more samples than the next.
+ */
+static void level_paces(struct pace *paces, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t rival = ENOUGH_SAMPLES;
+        for (size_t other = 0; other < count; other++)
+            if (other != i && paces[other].wanted > rival)
+                rival = paces[other].wanted;
+        if (paces[i].fastest >= WARM_UP_BELOW && paces[i].wanted > rival)
+            paces[i].wanted = rival;
+    }
+}
+
 static int compare_seconds(const void *a, const void *b)
 {
     double left = *(const double *)a, right = *(const double *)b;
@@ -86,6 +102,7 @@ void sampling_run(struct contestant *contestants, size_t count, sample_clock *cl
             (struct timing){.samples = arena_allocate(arena, MOST_SAMPLES, sizeof(double))};
         paces[i] = find_pace(&contestants[i], clock, budget);
     }
+    level_paces(paces, count);
     /* Each contestant's samples are spread evenly over the rounds. */
     for (size_t round = 1; round <= MOST_SAMPLES; round++)
         for (size_t i = 0; i < count; i++)

@@ -21,6 +21,7 @@
 #define SLOWEST_BYTES_PER_SECOND 2.5e8
 /* How much longer than its checked replay an allocator's unchecked one may take. */
 #define UNCHECKED_SLACK 10
+#define SLOWEST_SECONDS_PER_OP 2e-6
 
 enum outcome { ANSWERED, ENDED, HUNG, OVERDUE, TOO_LARGE };
 
@@ -91,7 +92,8 @@ static enum outcome tick(struct session *session, struct watch *watch)
     double patience = session->hang_seconds +
                       (double)session->pairing.trace->peak_payload / SLOWEST_BYTES_PER_SECOND;
     if (live->stage != STAGE_OP)
-        patience += UNCHECKED_SLACK * session->slowest_replay;
+        patience += fmax(UNCHECKED_SLACK * session->slowest_replay,
+                         SLOWEST_SECONDS_PER_OP * (double)session->pairing.trace->op_count);
     double timeout = session->pairing.plan->timeout;
     if (resident > session_memory_limit())
         return TOO_LARGE;

@@ -1,5 +1,7 @@
 #include "driver/worker/stopwatch.h"
 
+#include <errno.h>
+
 #include "driver/base/clock.h"
 #include "driver/worker/check.h"
 #include "driver/worker/fault.h"
@@ -152,7 +154,10 @@ void stopwatch_time(struct stopwatch *stopwatch, uint64_t warm_ups, uint64_t rep
         if (warm_ups && !time_replays(stopwatch, warm_ups))
             continue;
         uint64_t running = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), passed = now();
+        errno = 0;
         uint64_t nanoseconds = time_replays(stopwatch, replays);
+        if (errno == ENOMEM && stopwatch->rig->job->heap_kind == HEAP_MALLOC)
+            fault_raise((struct fault){.kind = FAULT_NULL});
         passed = now() - passed;
         running = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - running;
         /* Time spent waiting for a core is not the allocator's. */

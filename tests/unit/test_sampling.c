@@ -43,7 +43,7 @@ static void a_slow_allocator_gets_fewer_samples_among_the_others(void **state)
     struct contestant contestants[] = {
         {.context = &fast}, {.context = &slow}, {.context = &glacial}};
     sampling_run(contestants, 3, mock_clock, 0.03125, &arena);
-    assert_string_equal(turns, "fsgffffsfff");
+    assert_string_equal(turns, "fsgfsff");
     assert_true(contestants[0].timing.seconds == fast.seconds);
     assert_true(contestants[0].timing.spread == 0);
     assert_true(contestants[2].timing.seconds == 3);
@@ -64,11 +64,11 @@ static void a_tiny_trace_is_repeated_inside_a_sample(void **state)
 static void interruptions_widen_the_spread_and_leave_the_estimate(void **state)
 {
     (void)state;
-    struct mock noisy = {.name = 'n', .seconds = 0.004, .noise = 0.002, .noise_period = 2};
+    struct mock noisy = {.name = 'n', .seconds = 0.001, .noise = 0.0005, .noise_period = 2};
     struct contestant contestant = {.context = &noisy};
-    sampling_run(&contestant, 1, mock_clock, 0.0805, &arena);
+    sampling_run(&contestant, 1, mock_clock, 0.0405, &arena);
     assert_int_equal(contestant.timing.sample_count, 20);
-    assert_true(contestant.timing.seconds == 0.004);
+    assert_true(contestant.timing.seconds == 0.001);
     assert_true(fabs(contestant.timing.spread - 0.25) < 1e-9);
 }
 
