@@ -215,7 +215,7 @@ static void add_map(struct plot *plot, const struct subject *subject, size_t mem
                  plot_colour(subject->lineup->linetypes[member]));
     plot_series(plot, subject->lineup->allocators[member]->name, "matrix axes x2y2 with image");
     add_history(plot, anatomy, true, ops, bytes.size);
-    plot_series(plot, "the top of its heap", "using 1:2 with lines lt black");
+    plot_series(plot, "the top of its heap", "using 1:2 with fsteps lt black");
 }
 
 static struct plot *map_plot(const struct subject *subject)

@@ -6,6 +6,8 @@
 
 enum { FRAME_HEIGHT = 300, POINT_RADIUS = 7, LONGEST_LABEL = 150, MOST_CEILINGS = 2 };
 
+static const char front_style[] = "lc rgb '#9fb0c2' lw 2 dt solid";
+
 struct point {
     double speed, utilization; /* in the axes' units */
     const struct allocator_result *allocator;
@@ -98,8 +100,8 @@ static void place_label(struct scatter *scatter, struct point point, const char 
     }
 }
 
-/* The region that the best points beat, bounded by steps. */
-static void add_front(struct scatter *scatter)
+/* The steps around the points that no other beats on both counts. */
+static void trace_front(struct scatter *scatter)
 {
     double best = scatter->y.least;
     for (size_t i = 0; i < scatter->count; i++) {
@@ -111,9 +113,16 @@ static void add_front(struct scatter *scatter)
         }
     }
     PLOT_ROW(scatter->plot, scatter->x.least, best);
+}
+
+static void add_front(struct scatter *scatter)
+{
+    trace_front(scatter);
     plot_series(
-        scatter->plot, "the Pareto front",
-        "using 1:2 with filledcurves x1 fc rgb '#7f93a8' fs transparent solid 0.16 noborder");
+        scatter->plot, "the region behind the Pareto front",
+        "using 1:2 with filledcurves x1 fc rgb '#7f93a8' fs transparent solid 0.12 noborder");
+    trace_front(scatter);
+    plot_series(scatter->plot, "the Pareto front", "using 1:2 with lines %s", front_style);
 }
 
 static void add_points(struct scatter *scatter, const char *const *labels)
@@ -173,7 +182,8 @@ static size_t add_ceilings(const struct scatter *scatter, double *ceilings)
             continue;
         const char *style = count ? "lc rgb '#555555' dt (20,6,3,6)" : "lc rgb '#555555' dt solid";
         plot_key(scatter->plot, KEY_LINE, style,
-                 arena_format(scatter->plot->arena, "ceiling at %zu B", allocator->alignment));
+                 arena_format(scatter->plot->arena, "ceiling (%zu-byte alignment)",
+                              allocator->alignment));
         ceilings[count++] = 100 * allocator->ceiling;
         plot_command(scatter->plot,
                      "set arrow from graph 0, first %g to graph 1, first %g nohead %s",
@@ -202,7 +212,7 @@ static void draw(struct scatter *scatter)
     bool work = scatter->lineup->work;
     double reference = reference_speed(scatter), ceilings[MOST_CEILINGS], least = 90, most = 100;
     const char *labels[PLOT_COLOURS] = {0};
-    plot_key(plot, KEY_BOX, "fc rgb '#e1e6eb' fs solid 1 noborder", "Pareto front");
+    plot_key(plot, KEY_LINE, front_style, "Pareto front");
     if (isfinite(reference)) {
         plot_key(plot, KEY_LINE, plot_mark_style, work ? "reference" : "libc");
         plot_command(plot, "set arrow from %g, graph 0 to %g, graph 1 nohead %s", reference,

@@ -6,8 +6,10 @@
 #include "reports/columns.h"
 #include "reports/merge.h"
 
-/* Two runs differ by more than the samples within one do, so no timing is trusted below this. */
-static const double least_noise = 0.03;
+/* Two runs differ by more than the samples within one do, so no timing is trusted below these. */
+static const double least_noise_overall = 0.03, least_noise_of_trace = 0.07;
+/* The time of a shorter trace turns on where its code and heap happen to lie. */
+enum { FEWEST_STEADY_OPS = 200 };
 /* Utilization is exact, but a table shows only tenths of a point. */
 static const double least_visible = 0.0005;
 
@@ -61,7 +63,10 @@ static struct change change_of(struct row before, struct row after, bool work_be
         change.speed = change.speed_after / change.speed_before - 1;
     if (!work) {
         change.noise = hypot(noise_of(&before), noise_of(&after));
-        change.noise = change.noise < least_noise ? least_noise : change.noise;
+        double least = after.total                     ? least_noise_overall
+                       : after.ops < FEWEST_STEADY_OPS ? INFINITY
+                                                       : least_noise_of_trace;
+        change.noise = change.noise < least ? least : change.noise;
     }
     return change;
 }
@@ -138,6 +143,8 @@ static struct cell verdict_cell(const struct change *change)
         return (struct cell){"", TONE_PLAIN};
     if (isnan(change->noise))
         return (struct cell){"noise unknown", TONE_FAINT};
+    if (isinf(change->noise))
+        return (struct cell){"too short", TONE_FAINT};
     if (within_noise(change))
         return (struct cell){change->noise > 0 ? "within noise" : "same", TONE_FAINT};
     return change->speed > 0 ? (struct cell){"faster", TONE_GOOD}
@@ -148,9 +155,10 @@ static struct grid *comparison_table(struct arena *arena, const struct compariso
 {
     static const char utilization[] = "utilization", speed[] = "speed";
     static const struct grid_column layout[] = {
-        {"trace", NULL, true},          {"was", utilization, false}, {"now", utilization, false},
-        {"points", utilization, false}, {"was", speed, false},       {"now", speed, false},
-        {"change", speed, false},       {"", speed, true},
+        {"trace", NULL, true},       {"was", utilization, false},
+        {"now", utilization, false}, {"points", utilization, false},
+        {"was", speed, false},       {"now", speed, false},
+        {"change", speed, false},    {"", NULL, true},
     };
     struct grid *grid = grid_new(arena, comparison->count, COUNT_OF(layout));
     grid->has_total = comparison->has_total;

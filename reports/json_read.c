@@ -10,7 +10,7 @@
 #include "reports/reports.h"
 #include "reports/schema.h"
 
-enum { MOST_BYTES = 512 << 20, MOST_ALLOCATORS = 10000, MOST_TRACES = 10000 };
+enum { MOST_BYTES = 256 << 20, MOST_ALLOCATORS = 10000, MOST_TRACES = 10000 };
 
 struct reader {
     const char *file;

@@ -13,7 +13,7 @@ static const char style[] =
     "a{color:#005a8e}\n"
     "small,figcaption{color:#555;font-size:.85rem}\n"
     "small{display:block;white-space:pre-line}\n"
-    "pre{background:#f6f6f6;padding:.7rem;font-size:.82rem;overflow-x:auto}\n"
+    "pre{background:#f6f6f6;padding:.7rem;font-size:.82rem;white-space:pre-wrap}\n"
     ".scroll{overflow-x:auto;margin:.8rem 0}\n"
     "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
     "caption{text-align:left;font-weight:600;white-space:nowrap}\n"
@@ -31,7 +31,8 @@ static const char style[] =
     "details{border-bottom:1px solid #ddd}summary{cursor:pointer;padding:.5rem 0;font-weight:600}\n"
     "dl{display:grid;grid-template-columns:fit-content(40%) 1fr;gap:.15rem 1rem}"
     "dt{color:#555}dd{margin:0}dd small{display:inline}\n"
-    "@media(max-width:500px){body{padding:.5rem}th,td{padding:.2rem .4rem}}\n";
+    "@media(max-width:500px){body{padding:.5rem}table{font-size:.8rem}pre{font-size:.7rem}"
+    "th,td{padding:.2rem .35rem}}\n";
 
 void page_begin(FILE *out, const char *title)
 {

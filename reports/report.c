@@ -115,14 +115,14 @@ static void write_advice(FILE *out, struct report *report, size_t trace)
         fprintf(advice.stream, "%s: %s", display_name(&report->arena, allocator->name, 200),
                 anatomy->advice->text);
         if (isfinite(anatomy->advice->gain))
-            fprintf(advice.stream, " (about %.0f points of utilization)",
+            fprintf(advice.stream, " It would gain about %.1f points.",
                     100 * anatomy->advice->gain);
         fputc('\n', advice.stream);
     }
     page_element(out, "small", capture_end(&advice, &report->arena).start);
 }
 
-static void write_trace(FILE *out, struct report *report, size_t trace)
+static void write_trace(FILE *out, struct report *report, size_t trace, bool open)
 {
     struct arena *arena = &report->arena;
     const struct lineup *lineup = &report->lineup;
@@ -134,7 +134,7 @@ static void write_trace(FILE *out, struct report *report, size_t trace)
         runs[i] = (struct named_run){allocator->name, &allocator->traces[trace]};
         failures += trace_row(allocator, trace).failed;
     }
-    fputs(trace == 0 ? "<details open><summary>" : "<details><summary>", out);
+    fputs(open ? "<details open><summary>" : "<details><summary>", out);
     page_text(out, display_name(arena, facts.name, 200));
     if (failures > 0)
         fprintf(out, " <span class=\"bad\">%zu failed</span>", failures);
@@ -196,8 +196,11 @@ static void write_page(FILE *out, struct report *report)
     page_table(out, side_by_side_table(arena, result, report->lineup.count, SHOW_BOTH));
     page_figures(out, report->plots + UTILIZATIONS, OVERVIEW_PLOTS - UTILIZATIONS);
     page_element(out, "h2", "Each trace");
-    for (size_t trace = 0; trace < result_trace_count(result); trace++)
-        write_trace(out, report, trace);
+    size_t traces = result_trace_count(result), shown = 0;
+    while (shown + 1 < traces && result->allocators->traces[shown].weight == WEIGHT_NONE)
+        shown++;
+    for (size_t trace = 0; trace < traces; trace++)
+        write_trace(out, report, trace, trace == shown);
     page_facts(out, "Machine", result->machine, result->machine_count);
     page_facts(out, "Settings", result->settings, result->setting_count);
     page_end(out);

@@ -75,9 +75,10 @@ static void print_tables(FILE *out, const struct result *result, const struct ta
     if (count == 1 && style->verbosity > 0)
         print_score(out, &arena, ranked[0], style->colour);
     else
-        print_table(out, ranking_table(&arena, result, style->verbosity > 1), style);
+        grid_print(out, ranking_table(&arena, result, style->verbosity > 1), style->width,
+                   style->colour);
     if (style->verbosity > 0 && !ranked[0]->build_error) {
-        fputs(style->colour ? "\033[2m" : "", out);
+        fprintf(out, "%s%s", count > 1 ? "\n" : "", style->colour ? "\033[2m" : "");
         print_legend(out, result);
         if (style->verbosity == 1 && count > MOST_COMPARED)
             fputs("-V shows each allocator on each trace\n", out);

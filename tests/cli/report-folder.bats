@@ -63,7 +63,7 @@ hostile_result() {
     [ "$(jq -r '.traces[0].name' out/results.json)" = 'caf\xe9.rep' ]
 }
 
-@test "a browser shows every image, with no errors and no sideways scrolling on a phone" {
+@test "a browser shows every image, with no errors, colliding labels or sideways scrolling" {
     command -v chromium >/dev/null || skip "chromium is not installed"
     hostile_result
     run -1 mdriver report hostile.json --report out
@@ -74,6 +74,7 @@ hostile_result() {
     [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
     HOME=$PWD run -0 timeout 120 chromium "${flags[@]}" "file://$PWD/out/inspect-page.html"
     contains "$output" "images $(find out -name '*.svg' | wc -l), broken 0, scripts 0, overflow 0"
+    contains "$output" "colliding labels: none."
     [[ $output != *CONSOLE* ]]
 }
 

@@ -98,6 +98,7 @@ at_speed() {
     contains "$output" "-20.0%  within noise"
     run -0 mdriver report faster.json --baseline old.json --max-regression 0
     contains "$output" "+50.0%  faster"
+    contains "$output" "+50.0%  too short"
 }
 
 @test "a slower machine is no regression" {
