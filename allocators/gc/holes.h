@@ -1,6 +1,7 @@
 /*
- * Free blocks that the sweep has passed, in a list for each class of sizes. Links are 32-bit
- * offsets from the heap's start, so the hole that the smallest block leaves can be listed too.
+ * Free blocks that the sweep has passed, in a list for each class of sizes. The classes and their
+ * `occupied` bits are those of core/bins.h. The lists are not: links here are 32-bit offsets, so
+ * that the hole which the smallest block leaves can be listed too.
  *
  *   | header | next | prev | unused ... | footer |
  */

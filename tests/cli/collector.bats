@@ -108,7 +108,11 @@ need_libgc() {
 }
 
 @test "gc is valid on the reference traces and leaves no garbage, and more growth collects less" {
-    mdriver -m gc:growth=25 -m gc:growth=400 -t "$ROOT/traces/references" --json all.json
+    local trace checks=()
+    for trace in "$ROOT"/traces/references/*.rep; do
+        checks+=(-c "$trace")
+    done
+    mdriver -m gc:growth=25 -m gc:growth=400 "${checks[@]}" --json all.json
     holds '[.allocators[].traces[] | .status == "ok" and .collector.surviving_garbage == 0] | all' all.json
     holds '[.allocators[].traces] | transpose | length == 6 and all(
         .[0].peak_heap < .[1].peak_heap and .[0].collector.collections > .[1].collector.collections)' all.json
@@ -117,8 +121,8 @@ need_libgc() {
 @test "libgc runs references and every other op, and its collections are counted" {
     need_libgc
     printf 'm 0 4096 100\nr 0 9000\nm 1 64 10\nr 1 0\nc 2 5 5\nf 0\n' >aligned.rep
-    mdriver -m boehm -f "$ROOT/traces/references/tree.rep" -f "$ROOT/traces/short/every-op.rep" \
-        -f aligned.rep --json all.json
+    mdriver -m boehm -c "$ROOT/traces/references/tree.rep" -c "$ROOT/traces/short/every-op.rep" \
+        -c aligned.rep --json all.json
     holds '.allocators[0] | .valid and (.traces[0] | .peak_heap > .peak_payload and
         .collector.collections > 1 and .collector.bytes_reclaimed > .peak_heap)' all.json
 }
