@@ -42,17 +42,15 @@ struct execution {
     struct arena arena;
 };
 
-/* That of the process's last program; all zero if it found no room on the disk. */
-static struct heap_journal read_journal(const struct launched_process *process)
+/* That of the process's last program. False if it found no room on the disk. */
+static bool read_journal(const struct launched_process *process, struct heap_journal *journal)
 {
-    struct heap_journal journal = {0};
     FILE *file = fopen(process->journals[process->journal_count - 1].path, "re");
-    if (file) {
-        (void)!fread(&journal, sizeof journal, 1, file);
+    bool read = file && fread(journal, sizeof *journal, 1, file) == 1;
+    if (file)
         fclose(file);
-    }
-    journal.problem[sizeof journal.problem - 1] = '\0';
-    return journal;
+    journal->problem[sizeof journal->problem - 1] = '\0';
+    return read;
 }
 
 static void print_tally(struct execution *execution, const char *program,
@@ -73,7 +71,9 @@ static void print_tally(struct execution *execution, const char *program,
 static void report_process(struct execution *execution, const struct launched_process *process,
                            bool with_tally)
 {
-    struct heap_journal journal = read_journal(process);
+    struct heap_journal journal;
+    if (!read_journal(process, &journal))
+        return;
     const char *program = launched_program(process), *allocator = execution->subject.name;
     int status = execution->launch.ending.status;
     if (*journal.problem)

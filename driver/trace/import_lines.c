@@ -157,7 +157,7 @@ bool log_read(struct import *import, bool (*parse)(struct log_line *line, void *
 {
     enum { ROOM = IMPORT_MAX_LINE_BYTES + 2 };
     char *text = must(malloc(ROOM));
-    struct log_line line = {.import = import, .error = error};
+    struct log_line line = {.import = import, .error = error, .at = text};
     bool good = true;
     while (good && !ferror_unlocked(import->transcript.out) &&
            fgets_unlocked(text, ROOM, import->in)) {

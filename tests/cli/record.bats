@@ -30,7 +30,7 @@ await() {
 }
 
 has_state() {
-    [[ $(<"/proc/$1/stat") == *") "$2" "* ]]
+    [[ $(<"/proc/$1/stat") == *") $2 "* ]]
 }
 
 # Records signals.c in the background, in a process group of its own, as a shell would.
@@ -162,10 +162,9 @@ start_job() {
 
 @test "no temporary file or process is left, even if mdriver is killed" {
     mkdir scratch
-    export TMPDIR=$PWD/scratch
-    run -139 mdriver record -o app.rep -- "$PROGRAMS/known_calls" crash
+    TMPDIR=scratch run -139 mdriver record -o app.rep -- "$PROGRAMS/known_calls" crash
     [ -z "$(ls -A scratch)" ]
-    "$MDRIVER" record -o app.rep -- "$PROGRAMS/signals" &
+    TMPDIR=scratch "$MDRIVER" record -o app.rep -- "$PROGRAMS/signals" 3>&- &
     await test -s ready
     kill -KILL $!
     await rmdir scratch
@@ -184,6 +183,18 @@ start_job() {
     run -3 mdriver record -o none.rep -- sh -c 'echo ran'
     [ "${lines[0]}" = ran ]
     contains "$output" "none.rep: not written"
+}
+
+@test "when TMPDIR fills up, the program runs on and the start is kept" {
+    mkdir small
+    unshare -rm mount -t tmpfs none small || skip "cannot mount a small file system"
+    for size in 100k 3m; do
+        TMPDIR=small run -3 unshare -rm sh -c "mount -t tmpfs -o size=$size none small && \"\$@\"" - \
+            "$MDRIVER" record -o "$size.rep" -- "$PROGRAMS/threads" 30000 0
+        contains "$output" "$size.rep: the recording is cut short"
+        contains "$output" "No space left on device (set TMPDIR"
+        is_valid "$size.rep"
+    done
 }
 
 @test "a full disk under the trace gets a message" {
