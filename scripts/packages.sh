@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh check|install build|run|test|lint
+# Usage: packages.sh check|install build|run|test|fuzz|lint
 # Finds out which Debian packages a job lacks. `check` names them and fails; `install` gets them.
 set -eu
 action=$1
@@ -11,6 +11,7 @@ program() { command -v "$1" >/dev/null 2>&1; }
 header() { echo "#include <$1>" | $compiler -E -x c - >/dev/null 2>&1; }
 library() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -q "$1"; }
 builds_32_bit() { echo '#include <errno.h>' | $compiler -m32 -E -x c - >/dev/null 2>&1; }
+has_libfuzzer() { ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*; } >/dev/null 2>&1
 
 # need PACKAGE TEST...
 need() {
@@ -43,6 +44,13 @@ need_for_test() {
     need libtcmalloc-minimal4 library libtcmalloc_minimal.so
     need libgc1 library libgc.so
     [ "$(uname -m)" != x86_64 ] || need gcc-multilib builds_32_bit
+}
+
+need_for_fuzz() {
+    need_for_build
+    need clang program clang
+    need libclang-rt-dev has_libfuzzer
+    need jq program jq
 }
 
 need_for_lint() {
