@@ -1,10 +1,10 @@
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "driver/base/error.h"
 #include "driver/base/memory.h"
 #include "driver/base/output.h"
+#include "driver/base/process.h"
 #include "driver/cli/commands.h"
 
 #pragma weak command_explain
@@ -41,15 +41,9 @@ static int dispatch(int argc, char **argv)
     return STATUS_BAD_INPUT;
 }
 
-static void do_nothing(int signal_number)
-{
-    (void)signal_number;
-}
-
 int main(int argc, char **argv)
 {
-    /* A closed pipe becomes a write error. Unlike SIG_IGN, a handler does not survive exec. */
-    signal(SIGPIPE, do_nothing);
+    process_settle();
     int status = dispatch(argc, argv);
     /* What never reached standard output must not pass for a success. */
     struct output standard;

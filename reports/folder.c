@@ -65,10 +65,8 @@ void folder_open(struct folder *folder, struct arena *arena, const char *path)
         folder->failed = !fail(&folder->error, STATUS_BAD_INPUT, "the folder's name is empty");
     else
         folder->failed = !output_make_folder(path, &folder->error);
-    folder->draft = folder->failed ? NULL : mkdtemp(inside(folder, path, ".mdriver-XXXXXX"));
-    if (folder->draft)
-        scratch_remove_at_exit(folder->draft);
-    else
+    folder->draft = arena_adopt(arena, scratch_path_in(path));
+    if (!folder->failed && mkdir(folder->draft, 0700) != 0)
         fail_on(folder, "");
 }
 

@@ -4,7 +4,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,12 +20,9 @@ static bool fail_to_write(const char *path, struct error *error)
 
 static char *draft_beside(const char *path)
 {
-    unsigned long long unique = 0;
-    (void)!getrandom(&unique, sizeof unique, 0);
     char *copy = must(strdup(path));
-    char *draft = text_format("%s/.mdriver-%llx", dirname(copy), unique);
+    char *draft = scratch_path_in(dirname(copy));
     free(copy);
-    scratch_remove_at_exit(draft);
     return draft;
 }
 

@@ -7,6 +7,12 @@
 
 #include "driver/base/error.h"
 
+/*
+ * Call first in main. A closed pipe or a limit on file size becomes a write error, and a closed
+ * standard descriptor is plugged, so that no file takes its place.
+ */
+void process_settle(void);
+
 struct command {
     const char *const *argv;        /* ends in NULL; argv[0] is looked up on PATH */
     const char *const *environment; /* NULL: inherit */

@@ -1,6 +1,8 @@
 /* Saved results, and every renderer up to the point where it would run gnuplot. */
+#include <jansson.h>
+
+#include "driver/trace/random.h"
 #include "reports/compare.h"
-#include "reports/explain.h"
 #include "reports/folder.h"
 #include "reports/gnuplot.h"
 #include "reports/merge.h"
@@ -25,9 +27,6 @@ static void render(FILE *out, const struct result *result, const struct table_st
     report_csv(out, result);
     report_terminal_plots(out, result, style->width, &error);
     report_folder("report", result, false, &error);
-    const struct allocator_result *first = result->allocators;
-    if (first->trace_count && first->traces->anatomy)
-        report_explanation(out, first, first->traces, style->width, style->colour);
 }
 
 /* Reads back what was saved, then compares and merges the two. */
@@ -67,4 +66,49 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     }
     arena_release(&result.arena);
     return 0;
+}
+
+struct edit {
+    uint64_t random;
+    uint64_t odds; /* one value in so many is changed */
+};
+
+static json_t *unusual(struct edit *edit, const json_t *value)
+{
+    static const double numbers[] = {0, 1, 1e-320, 1e-9, 0.5, 4096, 1e12, 1.8e19, 9e29};
+    if (json_is_number(value) && random_below(&edit->random, 4))
+        return json_real(numbers[random_below(&edit->random, COUNT_OF(numbers))]);
+    if (json_is_boolean(value))
+        return json_boolean(json_is_false(value));
+    if (json_is_string(value) || random_below(&edit->random, 2))
+        return json_is_array(value) ? json_array() : json_string("");
+    return json_null();
+}
+
+/* Returns a new reference to the value or to what replaces it. */
+static json_t *change(struct edit *edit, json_t *value)
+{
+    if (random_below(&edit->random, edit->odds) == 0)
+        return unusual(edit, value);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_set_new(value, i, change(edit, json_array_get(value, i)));
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        json_object_iter_set_new(value, at, change(edit, json_object_iter_value(at)));
+    return json_incref(value);
+}
+
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t length, size_t room);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t room, unsigned seed);
+
+/* Changed bytes are seldom JSON any more, so half of the time whole values are changed. */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t room, unsigned seed)
+{
+    json_t *root = seed % 2 ? json_loadb((char *)bytes, length, 0, NULL) : NULL;
+    if (!root)
+        return LLVMFuzzerMutate(bytes, length, room);
+    json_t *changed = change(&(struct edit){random_mix(seed), 1 + length / 40}, root);
+    length = json_dumpb(changed, (char *)bytes, room, JSON_COMPACT);
+    json_decref(changed);
+    json_decref(root);
+    return length < room ? length : room;
 }
