@@ -132,12 +132,13 @@ struct plot *bars_plot(struct arena *arena, const struct bar_chart *chart)
     return plot_finish(plot);
 }
 
-static const char part_characters[] = "#=";
+static const char part_characters[MOST_BAR_PARTS + 1] = "#=+-.";
 
 static const char *text_heading(struct arena *arena, const struct bar_chart *chart)
 {
     const char *heading = chart->axis;
-    for (size_t part = 0; chart->part_count > 1 && part < chart->part_count; part++)
+    for (size_t part = 0;
+         chart->part_count > 1 && part < chart->part_count && part < MOST_BAR_PARTS; part++)
         heading = arena_format(arena, "%s   %c %s", heading, part_characters[part],
                                chart->part_names[part]);
     return has_marks(chart) ? arena_format(arena, "%s   | %s", heading, chart->mark_name) : heading;

@@ -10,9 +10,13 @@ enum { FRAME_HEIGHT = 190, GUTTER = 18 };
 struct subject {
     const struct lineup *lineup;
     size_t trace;
-    const struct trace_result *runs[PLOT_COLOURS];
     const char *stem; /* of file names */
 };
+
+static const struct trace_result *run_of(const struct subject *subject, size_t member)
+{
+    return &subject->lineup->allocators[member]->traces[subject->trace];
+}
 
 static const char *file_name(const struct subject *subject, const char *kind)
 {
@@ -22,7 +26,7 @@ static const char *file_name(const struct subject *subject, const char *kind)
 static const char *title(const struct subject *subject, const char *what)
 {
     struct arena *arena = subject->lineup->arena;
-    return arena_format(arena, "%s: %s", what, plot_fit(arena, subject->runs[0]->name, 240));
+    return arena_format(arena, "%s: %s", what, plot_fit(arena, run_of(subject, 0)->name, 240));
 }
 
 static struct plot *new_plot(const struct subject *subject, const char *kind, const char *what,
@@ -56,7 +60,7 @@ static struct unit byte_unit(double most)
 /* Returns the ops in one unit of the axis, which ends with the trace. */
 static double add_ops_axis(struct plot *plot, const struct subject *subject, int tics)
 {
-    double ops = fmax(1, (double)subject->runs[0]->ops);
+    double ops = fmax(1, (double)run_of(subject, 0)->ops);
     struct unit unit =
         unit_for(ops, 1000, (const char *[]){"ops", "thousand ops", "million ops", "billion ops"});
     plot_linear_axis(plot, 'x', arena_format(plot->arena, "time (%s)", unit.name), 0,
@@ -77,9 +81,9 @@ static struct plot *waste_plot(const struct subject *subject)
 {
     struct bar_chart chart = utilization_bars(lineup_rows(subject->lineup, subject->trace));
     for (size_t i = 0; i < chart.bar_count; i++) {
-        const struct anatomy *anatomy = subject->runs[i]->anatomy;
+        const struct anatomy *anatomy = run_of(subject, i)->anatomy;
         double heap = anatomy ? (double)anatomy_heap(anatomy) : 0;
-        for (enum heap_part part = 0; heap > 0 && part < HEAP_PARTS; part++) {
+        for (enum heap_part part = 0; anatomy && heap > 0 && part < HEAP_PARTS; part++) {
             chart.bars[i].parts[part] = 100 * (double)anatomy->parts[part] / heap;
             chart.part_names[part] = heap_part_name(part);
             chart.part_count = HEAP_PARTS;
@@ -106,7 +110,7 @@ static double find_histories(const struct subject *subject, size_t *members, siz
     double most = 0;
     *count = 0;
     for (size_t i = 0; i < subject->lineup->count; i++) {
-        const struct anatomy *anatomy = subject->runs[i]->anatomy;
+        const struct anatomy *anatomy = run_of(subject, i)->anatomy;
         if (!anatomy || anatomy->moment_count == 0)
             continue;
         members[(*count)++] = i;
@@ -148,10 +152,10 @@ static struct plot *timeline_plot(const struct subject *subject)
     double ops = add_ops_axis(plot, subject, 7);
     plot_linear_axis(plot, 'y', arena_format(plot->arena, "size (%s)", bytes.name), 0,
                      1.02 * most / bytes.size, 6);
-    add_history(plot, subject->runs[members[0]]->anatomy, false, ops, bytes.size);
+    add_history(plot, run_of(subject, members[0])->anatomy, false, ops, bytes.size);
     plot_series(plot, "payload", "using 1:2 with filledcurves x1 %s", payload_style);
     while (count-- > 0) {
-        add_history(plot, subject->runs[members[count]]->anatomy, true, ops, bytes.size);
+        add_history(plot, run_of(subject, members[count])->anatomy, true, ops, bytes.size);
         plot_series(plot, subject->lineup->allocators[members[count]]->name,
                     "using 1:2 with lines lt %d lw 2", subject->lineup->linetypes[members[count]]);
     }
@@ -198,7 +202,7 @@ static void finish_panel(struct plot *plot, const struct panels *panels, size_t 
 static void add_map(struct plot *plot, const struct subject *subject, size_t member, double ops,
                     struct unit bytes, double most)
 {
-    const struct anatomy *anatomy = subject->runs[member]->anatomy;
+    const struct anatomy *anatomy = run_of(subject, member)->anatomy;
     const struct moment *last = &anatomy->moments[anatomy->moment_count - 1];
     /* An image needs two columns, so a lone moment is drawn twice. */
     size_t stretches = anatomy->moment_count < 2 ? 2 : anatomy->moment_count;
@@ -261,7 +265,7 @@ static void add_percentiles(struct plot *plot, const struct subject *subject, en
     plot_command(plot, "set xrange [-0.3:3.3]; set xtics ('50' 0, '99' 1, '99.9' 2, 'max' 3); "
                        "set xlabel 'percentile' offset 0,0.6");
     for (size_t i = subject->lineup->count; i-- > 0;) {
-        const struct call_latency *call = latency_of(subject->runs[i], kind);
+        const struct call_latency *call = latency_of(run_of(subject, i), kind);
         for (size_t at = 0; call && at < 4; at++) {
             double time = (double[]){call->median, call->p99, call->p999, call->max}[at];
             PLOT_ROW(plot, (double)at, time < 1 ? 1 : time);
@@ -282,7 +286,7 @@ static struct plot *latency_plot(const struct subject *subject)
     for (enum call_kind kind = 0; kind < CALL_KINDS; kind++) {
         bool called = false;
         for (size_t i = 0; i < subject->lineup->count; i++) {
-            const struct call_latency *call = latency_of(subject->runs[i], kind);
+            const struct call_latency *call = latency_of(run_of(subject, i), kind);
             called = called || call;
             least = fmin(least, call ? fmax(call->median, 1) : NAN);
             most = fmax(most, call ? call->max : NAN);
@@ -296,7 +300,7 @@ static struct plot *latency_plot(const struct subject *subject)
                                  "The time of single calls, less the clock's own cost. Times below "
                                  "1 ns are drawn at 1 ns.");
     for (size_t i = 0; i < subject->lineup->count; i++)
-        if (subject->runs[i]->latency)
+        if (run_of(subject, i)->latency)
             lineup_key(plot, subject->lineup, i, KEY_POINT);
     struct panels panels = panels_for(count, 160);
     for (size_t i = 0; i < count; i++) {
@@ -313,7 +317,7 @@ static struct plot *pause_plot(const struct subject *subject)
 {
     double longest = NAN;
     for (size_t i = 0; i < subject->lineup->count; i++) {
-        const struct collector_result *collector = subject->runs[i]->collector;
+        const struct collector_result *collector = run_of(subject, i)->collector;
         for (size_t at = 0; collector && at < collector->pause_count; at++)
             longest = fmax(longest, collector->pauses[at].seconds * 1e9);
     }
@@ -323,7 +327,7 @@ static struct plot *pause_plot(const struct subject *subject)
         new_plot(subject, "pauses", "Collector pauses",
                  "Where pauses are many, only the longest of each stretch is drawn.");
     for (size_t i = 0; i < subject->lineup->count; i++)
-        if (subject->runs[i]->collector)
+        if (run_of(subject, i)->collector)
             lineup_key(plot, subject->lineup, i, KEY_LINE);
     plot_add_frame(plot, PLOT_AXIS_WIDTH, 2 * PLOT_MARGIN, FRAME_HEIGHT);
     struct unit time = unit_for(longest, 1000, (const char *[]){"ns", "µs", "ms", "s"});
@@ -331,7 +335,7 @@ static struct plot *pause_plot(const struct subject *subject)
     plot_linear_axis(plot, 'y', arena_format(plot->arena, "pause (%s)", time.name), 0,
                      longest / time.size, 6);
     for (size_t i = 0; i < subject->lineup->count; i++) {
-        const struct collector_result *collector = subject->runs[i]->collector;
+        const struct collector_result *collector = run_of(subject, i)->collector;
         for (size_t at = 0; collector && at < collector->pause_count; at++)
             PLOT_ROW(plot, (double)collector->pauses[at].op / ops,
                      collector->pauses[at].seconds * 1e9 / time.size);
@@ -359,8 +363,6 @@ void trace_plots(const struct lineup *lineup, size_t trace, struct plot *plots[T
     static struct plot *(*const makers[TRACE_PLOTS])(const struct subject *) = {
         waste_plot, speed_plot, timeline_plot, map_plot, latency_plot, pause_plot};
     struct subject subject = {.lineup = lineup, .trace = trace};
-    for (size_t i = 0; i < lineup->count; i++)
-        subject.runs[i] = &lineup->allocators[i]->traces[trace];
     subject.stem = file_stem(lineup->arena, trace, lineup->allocators[0]->traces[trace].name);
     for (size_t i = 0; i < TRACE_PLOTS; i++) {
         plots[i] = makers[i](&subject);

@@ -100,19 +100,31 @@ static void place_label(struct scatter *scatter, struct point point, const char 
     }
 }
 
+/* Extends the front leftwards or upwards, and keeps labels off it. */
+static void step_to(struct scatter *scatter, struct point *corner, double speed, double utilization)
+{
+    struct box from = box_of_point(scatter, *corner);
+    *corner = (struct point){speed, utilization, NULL};
+    struct box to = box_of_point(scatter, *corner);
+    APPEND(scatter->taken, scatter->taken_count,
+           (struct box){to.left + POINT_RADIUS, to.top + POINT_RADIUS, from.right - POINT_RADIUS,
+                        from.bottom - POINT_RADIUS});
+    PLOT_ROW(scatter->plot, speed, utilization);
+}
+
 /* The steps around the points that no other beats on both counts. */
 static void trace_front(struct scatter *scatter)
 {
-    double best = scatter->y.least;
+    struct point corner = {scatter->points->speed, scatter->y.least, NULL};
+    PLOT_ROW(scatter->plot, corner.speed, corner.utilization);
     for (size_t i = 0; i < scatter->count; i++) {
         struct point point = scatter->points[i];
-        if (point.utilization > best) {
-            PLOT_ROW(scatter->plot, point.speed, best);
-            PLOT_ROW(scatter->plot, point.speed, point.utilization);
-            best = point.utilization;
+        if (point.utilization > corner.utilization) {
+            step_to(scatter, &corner, point.speed, corner.utilization);
+            step_to(scatter, &corner, point.speed, point.utilization);
         }
     }
-    PLOT_ROW(scatter->plot, scatter->x.least, best);
+    step_to(scatter, &corner, scatter->x.least, corner.utilization);
 }
 
 static void add_front(struct scatter *scatter)
@@ -186,7 +198,7 @@ static size_t add_ceilings(const struct scatter *scatter, double *ceilings)
                               allocator->alignment));
         ceilings[count++] = 100 * allocator->ceiling;
         plot_command(scatter->plot,
-                     "set arrow from graph 0, first %g to graph 1, first %g nohead %s",
+                     "set arrow from graph 0, first %g to graph 1, first %g nohead front %s",
                      100 * allocator->ceiling, 100 * allocator->ceiling, style);
         first_alignment = allocator->alignment;
     }
