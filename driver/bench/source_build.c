@@ -23,6 +23,9 @@ static const char dialect[] =
     "-Wuninitialized -Wno-error=implicit-function-declaration -Wno-error=implicit-int "
     "-Wno-error=int-conversion -Wno-error=incompatible-pointer-types -Wno-error=return-type";
 
+/* Some count on globals lying in the order written. Unused ones still go, and so are not heap. */
+static const char gcc_layout[] = "-fno-toplevel-reorder -fdata-sections -Wl,--gc-sections";
+
 struct build {
     struct stage *stage;
     struct subject *subject;
@@ -30,7 +33,7 @@ struct build {
     const char *compiler; /* NULL: the usual one */
     const char *shown;    /* the source's name in messages */
     struct c_outline outline;
-    bool without_assertions, rejected_by_compiler;
+    bool is_clang, without_assertions, rejected_by_compiler;
 };
 
 static const char *ours(const struct build *build, const char *relative)
@@ -103,6 +106,7 @@ static bool read_outline(struct build *build)
             return false;
         size_t length;
         char *text = input_read_file(expanded, LARGEST_EXPANSION, &length);
+        build->is_clang = text && strstr(text, "\n#define __clang__ ");
         if (text && compilation.succeeded)
             c_outline_add(&build->outline, text, stage->arena);
         else if (compilation.succeeded)
@@ -182,6 +186,7 @@ static bool compile(struct build *build)
     for (size_t i = 0; i < stage->units.count; i++)
         words_add(arguments, "%s", stage->units.list[i]);
     if (adapted) {
+        words_add_each(arguments, build->is_clang ? "" : gcc_layout);
         compiler_add_library_flags(arguments, stage->options->count_work);
         for (size_t i = 0; i < binding.flags.count; i++)
             words_add(arguments, "%s", binding.flags.list[i]);
