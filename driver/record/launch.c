@@ -11,6 +11,7 @@
 #include "driver/base/clock.h"
 #include "driver/base/home.h"
 #include "driver/base/scratch.h"
+#include "driver/base/text.h"
 #include "driver/record/shared.h"
 
 /* LD_PRELOAD has no quoting, so a path that it would misread is reached through a descriptor. */
@@ -46,11 +47,12 @@ static void list_processes(struct launch *launch, struct arena *arena)
         journals[i] = (struct journal){arena_format(arena, "%s/%s", launch->folder, name),
                                        name + JOURNAL_PROGRAM_AT};
         if (!process || strncmp(name, entries[i - 1]->d_name, JOURNAL_SERIAL_AT) != 0) {
-            if (!launch->command && strtol(name + JOURNAL_PID_AT, NULL, 10) == launch->ending.pid)
+            pid_t pid = (pid_t)strtol(name + JOURNAL_PID_AT, NULL, 10);
+            if (!launch->command && pid == launch->ending.pid)
                 launch->command = process = arena_allocate(arena, 1, sizeof *process);
             else
                 process = &others[launch->other_count++];
-            process->journals = &journals[i];
+            *process = (struct launched_process){.journals = &journals[i], .pid = pid};
         }
         process->journal_count++;
     }
@@ -135,6 +137,18 @@ bool launch_run(const struct launch_request *request, struct arena *arena, struc
     return ran;
 }
 
+static void warn_of_survivors(const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->other_count; i++) {
+        const struct launched_process *process = &launch->others[i];
+        char *program = text_format("/proc/%d/exe", process->pid); /* a zombie has none */
+        if (access(program, F_OK) == 0)
+            notice("mdriver: %s (pid %d) outlives the command, and its later calls are not seen",
+                   launched_program(process), process->pid);
+        free(program);
+    }
+}
+
 bool launch_was_followed(const struct launch *launch, struct error *error)
 {
     if (launch->journal_errno)
@@ -144,13 +158,14 @@ bool launch_was_followed(const struct launch *launch, struct error *error)
         return fail(
             error, STATUS_BAD_INPUT,
             "%s ran without mdriver's library, so its calls were not seen: it is statically "
-            "linked, set-user-ID or 32-bit",
+            "linked, set-user-ID, 32-bit or built with a sanitizer",
             *last ? last : "the command");
     const char *seen = launched_program(launch->command);
     if (strncmp(seen, last, strlen(last)) != 0)
         notice("mdriver: %s became %s, whose calls were not seen unless only the name changed: it "
-               "may be statically linked, or have lost LD_PRELOAD",
+               "may be statically linked, run as another user, or have lost LD_PRELOAD",
                seen, last);
+    warn_of_survivors(launch);
     return true;
 }
 

@@ -13,6 +13,7 @@ struct journal {
 struct launched_process {
     const struct journal *journals;
     size_t journal_count;
+    pid_t pid;
 };
 
 struct launch_request {
@@ -37,7 +38,10 @@ struct launch {
 /* False if the command could not be started. The journals last until mdriver ends. */
 bool launch_run(const struct launch_request *request, struct arena *arena, struct launch *launch,
                 struct error *error);
-/* False, with the cause, if a journal is cut short or the command never loaded the library. */
+/*
+ * False, with the cause, if a journal is cut short or the command never loaded the library. Warns
+ * of other calls that may have been missed.
+ */
 bool launch_was_followed(const struct launch *launch, struct error *error);
 /* The program's status, or else that of `failure`, which is printed. `failure` may be NULL. */
 int launch_status(const struct launch *launch, const struct error *failure);

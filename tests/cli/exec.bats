@@ -37,6 +37,19 @@ BARE=$DATA/programs/bare_mm.c
     done
 }
 
+@test "an allocator that declares no alignment gets padding only once it falls short" {
+    run -0 mdriver exec -m "$BARE:UNDECLARED=1,SKEW=8,UNIT=16" -- "$PROGRAMS/threads" 1000 0
+    [[ $output != *"bytes larger"* ]]
+    run -0 mdriver exec -m "$BARE:UNDECLARED=1" -- "$PROGRAMS/threads" 1000 0
+    contains "$output" "was 8 bytes larger"
+    # Here the first block that falls short comes from realloc.
+    echo 'int main(void) { char *p = realloc(strdup("fifteen letters"), 64);
+        return (size_t)p % 16 || strcmp(p, "fifteen letters"); }' |
+        cc -fno-builtin -include stdlib.h -include string.h -x c - -o grow
+    run -0 mdriver exec -m "$BARE:UNDECLARED=1,SKEW=8,RESIZES=1" -- ./grow
+    contains "$output" "was 8 bytes larger"
+}
+
 @test "what an allocator prints goes to standard error" {
     run -0 --separate-stderr mdriver exec -q -m "$BARE:CHATTY=1" -- sqlite3 :memory: 'select 6 * 7'
     [ "$output" = 42 ]

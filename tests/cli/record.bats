@@ -172,6 +172,15 @@ start_job() {
     [ "$(ops_of app.rep)" = "$(known_ops)" ]
 }
 
+@test "a process that outlives the command runs on, with a warning" {
+    # shellcheck disable=SC2016
+    mdriver record -q -o app.rep -- sh -c '"$0" >counts & until [ -s ready ]; do :; done' \
+        "$PROGRAMS/signals" 2>warnings 3>&-
+    kill -RTMAX "$(<ready)"
+    contains "$(<warnings)" "signals (pid $(<ready)) outlives the command"
+    await test -s counts
+}
+
 @test "without room for the calls, the program runs on and the start is kept" {
     ulimit -f 300
     run -3 mdriver record -o app.rep -- "$PROGRAMS/known_calls" churn

@@ -21,7 +21,7 @@
 #include "memlib.h"
 #include "memlib_control.h"
 
-enum { PROGRAM_ALIGNMENT = alignof(max_align_t), UNDECLARED_ALIGNMENT = 8 };
+enum { PROGRAM_ALIGNMENT = alignof(max_align_t), USUAL_ALIGNMENT = 8 };
 
 typedef uint32_t shift_field;
 
@@ -31,6 +31,7 @@ struct block {
 };
 
 static struct mdriver_adapter calls;
+static bool alignment_is_hoped_for; /* it declares none, and no block has fallen short yet */
 static guest_failure *report_failure;
 static struct heap_tally tally;
 static struct map blocks; /* the program's address -> size << 1 | is shifted */
@@ -84,7 +85,9 @@ static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
                "a collector needs a table of roots that a C program does not keep");
 
     calls = allocator.calls;
-    calls.alignment = calls.alignment ? calls.alignment : UNDECLARED_ALIGNMENT;
+    alignment_is_hoped_for = calls.alignment == 0;
+    if (alignment_is_hoped_for)
+        calls.alignment = PROGRAM_ALIGNMENT;
     if (calls.alignment < sizeof(shift_field) || (calls.alignment & (calls.alignment - 1)))
         give_up("the allocator's alignment, %zu, is not a power of two from 4 up", calls.alignment);
     tally.padding = padding_for(PROGRAM_ALIGNMENT);
@@ -95,6 +98,17 @@ static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
 static bool can_ask_for(size_t size, size_t padding)
 {
     return size <= PTRDIFF_MAX && padding <= UINT32_MAX && size + padding <= calls.largest_request;
+}
+
+/* True for the first block that shows that requests need padding after all. */
+static bool dashes_hope(const char *start)
+{
+    if (!alignment_is_hoped_for || (uintptr_t)start % PROGRAM_ALIGNMENT == 0)
+        return false;
+    alignment_is_hoped_for = false;
+    calls.alignment = USUAL_ALIGNMENT;
+    tally.padding = padding_for(PROGRAM_ALIGNMENT);
+    return true;
 }
 
 static size_t shift_for(const char *start, size_t alignment, size_t padding)
@@ -163,6 +177,10 @@ static struct block obtain(size_t alignment, size_t size, bool zeroed)
         block.start = calls.allocate_zeroed(1, request);
     else if ((block.start = calls.allocate(request)) && zeroed)
         memset(block.start, 0, request);
+    if (dashes_hope(block.start)) {
+        calls.release(block.start);
+        return obtain(alignment, size, zeroed);
+    }
     block.shift = shift_for(block.start, alignment, padding);
     return block;
 }
@@ -173,24 +191,43 @@ static void *allocate_block(size_t alignment, size_t size, bool zeroed)
     return block.start ? hand_over(block) : refuse();
 }
 
+/* The start is NULL, and the old block intact, if the allocator refused. */
+static struct block move(struct block old, size_t size)
+{
+    struct block new = obtain(PROGRAM_ALIGNMENT, size, false);
+    if (new.start) {
+        memcpy(new.start + new.shift, old.start + old.shift, old.size < size ? old.size : size);
+        calls.release(old.start);
+    }
+    return new;
+}
+
+/* Like move, through the allocator's own realloc. */
+static struct block reallocate(struct block old, size_t size)
+{
+    struct block new = {.size = size};
+    if (!can_ask_for(size, tally.padding) ||
+        !(new.start = calls.resize(old.start, size + tally.padding)))
+        return new;
+    if (dashes_hope(new.start)) {
+        if (!(new = move(new, size)).start)
+            give_up("the allocator's realloc returned a block that cannot be aligned");
+        return new;
+    }
+    new.shift = shift_for(new.start, PROGRAM_ALIGNMENT, tally.padding);
+    if (new.shift != old.shift)
+        memmove(new.start + new.shift, new.start + old.shift, old.size < size ? old.size : size);
+    return new;
+}
+
 static void *resize(void *address, size_t size)
 {
     uint64_t entry = *map_find(&blocks, (uintptr_t)address);
-    struct block old = block_at(address, entry), new = {.size = size};
-    size_t kept = old.size < size ? old.size : size, padding = tally.padding;
-    if (!calls.resize || old.shift > padding) {
-        new = obtain(PROGRAM_ALIGNMENT, size, false);
-        if (!new.start)
-            return refuse();
-        memcpy(new.start + new.shift, address, kept);
-        calls.release(old.start);
-    } else {
-        if (!can_ask_for(size, padding) || !(new.start = calls.resize(old.start, size + padding)))
-            return refuse();
-        new.shift = shift_for(new.start, PROGRAM_ALIGNMENT, padding);
-        if (new.shift != old.shift)
-            memmove(new.start + new.shift, new.start + old.shift, kept);
-    }
+    struct block old = block_at(address, entry);
+    struct block new =
+        calls.resize &&old.shift <= tally.padding ? reallocate(old, size) : move(old, size);
+    if (!new.start)
+        return refuse();
     take_back(address, &entry);
     return hand_over(new);
 }

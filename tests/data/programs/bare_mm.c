@@ -4,14 +4,22 @@
 
 #include "memlib.h"
 
+#ifndef UNDECLARED
 #define ALIGNMENT 8
+#endif
+#ifndef SKEW
+#define SKEW 0
+#endif
+#ifndef UNIT
+#define UNIT 8
+#endif
 
 int mm_init(void)
 {
 #ifdef FAILS_TO_START
     return -1;
 #endif
-    return 0;
+    return mem_sbrk(SKEW) == (void *)-1 ? -1 : 0;
 }
 
 void *mm_malloc(size_t size)
@@ -27,7 +35,7 @@ void *mm_malloc(size_t size)
     if (mem_heapsize() > 0)
         return (char *)mem_heap_lo() + 8;
 #endif
-    size_t rounded = (size + 7) / 8 * 8;
+    size_t rounded = (size + 8 + UNIT - 1) / UNIT * UNIT - 8;
     size_t *block = rounded < 1 << 30 ? mem_sbrk((int)rounded + 8) : (void *)-1;
     if (block == (void *)-1)
         return NULL;
