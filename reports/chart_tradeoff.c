@@ -192,7 +192,7 @@ static size_t add_ceilings(const struct scatter *scatter, double *ceilings)
         const struct allocator_result *allocator = scatter->points[i].allocator;
         if (!isfinite(allocator->ceiling) || (count > 0 && allocator->alignment == first_alignment))
             continue;
-        const char *style = count ? "lc rgb '#555555' dt (20,6,3,6)" : "lc rgb '#555555' dt solid";
+        const char *style = count ? "lt black dt (3,6)" : "lt black dt (18,5,3,5)";
         plot_key(scatter->plot, KEY_LINE, style,
                  arena_format(scatter->plot->arena, "ceiling (%zu-byte alignment)",
                               allocator->alignment));

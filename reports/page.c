@@ -30,7 +30,7 @@ static const char style[] =
     "figcaption{padding:0 12px}\n"
     "details{border-bottom:1px solid #ddd}summary{cursor:pointer;padding:.5rem 0;font-weight:600}\n"
     "dl{display:grid;grid-template-columns:fit-content(40%) 1fr;gap:.15rem 1rem}"
-    "dt{color:#555}dd{margin:0}dd small{display:inline}\n"
+    "dt{color:#555}dd{margin:0}dd small{display:inline;margin-left:.5rem;font-style:italic}\n"
     "@media(max-width:500px){body{padding:.5rem}table{font-size:.8rem}pre{font-size:.7rem}"
     "th,td{padding:.2rem .35rem}}\n";
 

@@ -59,6 +59,9 @@ static void print_score(FILE *out, struct arena *arena, const struct allocator_r
                 format_number(AS_POINTS, allocator->utilization_term).text,
                 format_number(AS_POINTS, allocator->throughput_term).text);
     fputc('\n', out);
+    const char *edge_cases = total_row(arena, allocator).edge_cases;
+    if (edge_cases)
+        fprintf(out, "Edge cases, which are not scored: %s passed\n", edge_cases);
 }
 
 static void print_tables(FILE *out, const struct result *result, const struct table_style *style)
