@@ -39,6 +39,8 @@ need_for_test() {
     for tool in bats jq gdb git sqlite3 python3 parallel g++ perl zstd; do
         need "$tool" program "$tool"
     done
+    need librsvg2-bin program rsvg-convert
+    need locales test -e /usr/share/i18n/locales/de_DE
     need libmimalloc-dev library libmimalloc.so
     need libjemalloc2 library libjemalloc.so
     need libtcmalloc-minimal4 library libtcmalloc_minimal.so

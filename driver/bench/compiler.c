@@ -10,6 +10,7 @@
 #include "driver/base/process.h"
 #include "driver/base/text.h"
 #include "driver/bench/compiler_jail.h"
+#include "driver/bench/compiler_shortage.h"
 
 enum { OPEN_SECONDS = 300, JAILED_SECONDS = 30, KEPT_BYTES = 1 << 20 };
 
@@ -112,5 +113,6 @@ bool compiler_run(struct compilation *compilation, struct error *error)
         captured.timed_out ? "error: the compiler took too long, and was stopped\n" : "",
         captured.err);
     captured_release(&captured);
-    return true;
+    return compilation->succeeded ||
+           compiler_had_enough(compilation->messages, compilation->scratch, error);
 }
