@@ -12,23 +12,83 @@ struct held_block {
     uint64_t size; /* 0 in an empty cell */
 };
 
+/*
+ * The CS:APP driver compares a signed char with an id's low byte after a realloc, so it fails every
+ * allocator if that byte is 128 or more. Blocks that get resized therefore take "low" ids, and the
+ * others fill the gaps. Ids stay dense unless most blocks are resized.
+ */
+enum { HALF_BYTE = 128 };
+
+struct numbering {
+    bool *needs_low_id; /* by block, in order of appearance */
+    uint64_t blocks, needy;
+    uint64_t lows_taken, highs_taken, lows_to_spare;
+};
+
+static uint64_t low_id(uint64_t index)
+{
+    return index / HALF_BYTE * 2 * HALF_BYTE + index % HALF_BYTE;
+}
+
+static uint64_t lows_below(uint64_t id)
+{
+    uint64_t rest = id % (2 * HALF_BYTE);
+    return (id - rest) / 2 + (rest < HALF_BYTE ? rest : HALF_BYTE);
+}
+
+/* Once the blocks are counted. Returns the highest id plus 1. */
+static uint64_t plan_ids(struct numbering *ids)
+{
+    uint64_t lows = lows_below(ids->blocks);
+    ids->lows_to_spare = lows > ids->needy ? lows - ids->needy : 0;
+    return lows >= ids->needy ? ids->blocks : low_id(ids->needy - 1) + 1;
+}
+
+static int64_t take_id(struct numbering *ids)
+{
+    uint64_t low = low_id(ids->lows_taken), high = low_id(ids->highs_taken) + HALF_BYTE;
+    bool needy = ids->needs_low_id[ids->lows_taken + ids->highs_taken];
+    if (!needy && (ids->lows_to_spare == 0 || (high < low && high < ids->blocks))) {
+        ids->highs_taken++;
+        return (int64_t)high;
+    }
+    ids->lows_to_spare -= !needy;
+    ids->lows_taken++;
+    return (int64_t)low;
+}
+
 /* The header needs the counts, so the trace is gone through twice: first without `out`. */
 struct pass {
     const struct trace *trace;
     const struct stock_options *options;
     FILE *out;
+    struct numbering *ids;
     struct held_block *cells;
     uint64_t payload;
     struct stock_counts counts;
 };
+
+static void count_block(struct pass *pass, struct held_block *block, enum call_kind kind)
+{
+    struct numbering *ids = pass->ids;
+    if (kind == CALL_MALLOC) {
+        block->id = (int64_t)ids->blocks;
+        APPEND(ids->needs_low_id, ids->blocks, false);
+    } else if (kind == CALL_REALLOC && pass->options->header == FAMILY_CSAPP) {
+        ids->needy += !ids->needs_low_id[block->id];
+        ids->needs_low_id[block->id] = true;
+    }
+}
 
 /* Gives the block its new size, and writes the line that does so. */
 static void set_size(struct pass *pass, struct held_block *block, uint64_t size)
 {
     struct stock_counts *counts = &pass->counts;
     enum call_kind kind = !size ? CALL_FREE : block->size ? CALL_REALLOC : CALL_MALLOC;
-    if (kind == CALL_MALLOC)
-        block->id = (int64_t)counts->ids++;
+    if (!pass->out)
+        count_block(pass, block, kind);
+    else if (kind == CALL_MALLOC)
+        block->id = take_id(pass->ids);
     pass->payload += size - block->size;
     block->size = size;
     if (pass->payload > counts->peak_payload)
@@ -101,13 +161,19 @@ static void write_header(FILE *out, enum header_family family, enum trace_weight
 bool stock_write(const struct trace *trace, const struct stock_options *options, FILE *out,
                  struct stock_counts *counts, struct error *error)
 {
-    struct pass counting = {.trace = trace, .options = options};
-    if (!make_pass(&counting, error))
-        return false;
-    *counts = counting.counts;
-    if (counts->ops == 0)
-        return fail_at(error, trace->path, 1, "the trace holds no allocations");
-    if (options->header != FAMILY_NONE)
-        write_header(out, options->header, trace->weight, counts);
-    return make_pass(&(struct pass){.trace = trace, .options = options, .out = out}, error);
+    struct numbering ids = {0};
+    struct pass counting = {.trace = trace, .options = options, .ids = &ids}, writing = counting;
+    bool good = make_pass(&counting, error);
+    if (good && ids.blocks == 0) {
+        good = fail_at(error, trace->path, 1, "the trace holds no allocations");
+    } else if (good) {
+        *counts = counting.counts;
+        counts->ids = plan_ids(&ids);
+        if (options->header != FAMILY_NONE)
+            write_header(out, options->header, trace->weight, counts);
+        writing.out = out;
+        good = make_pass(&writing, error);
+    }
+    free(ids.needs_low_id);
+    return good;
 }

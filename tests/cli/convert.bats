@@ -63,6 +63,20 @@ converted() {
     [ "$(converted --from rep in.rep --header none --balance)" = "a 0 16,a 1 24,a 2 8,f 1,f 0,f 2" ]
 }
 
+@test "rep resizes no id whose low byte the CS:APP driver takes for negative" {
+    # Blocks, how often one is resized, and the ids that this takes.
+    for case in "700 3 700" "256 2 256" "129 129 129" "130 0 130" "300 1 556"; do
+        read -r blocks every ids <<<"$case"
+        seq "$blocks" | awk -v every="$every" \
+            '{ print "a", $1, 8 } every && $1 % every == 0 { print "r", $1, 9 }' >in.rep
+        mdriver convert --from rep in.rep -o out.rep
+        [ "$(sed -n 2p out.rep)" = "$ids" ]
+        [ "$(awk '$1 == "a" { print $2 }' out.rep | sort -nu | sed -n '$p;$=' | xargs)" = \
+            "$((ids - 1)) $blocks" ]
+        [ -z "$(awk '$1 == "r" && $2 % 256 >= 128' out.rep)" ]
+    done
+}
+
 @test "rep avoids the sizes that stock drivers cannot take" {
     printf 'a 0 0\na 1 3000000000\n' >in.rep
     run -2 mdriver convert --from rep in.rep -o out.rep
