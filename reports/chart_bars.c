@@ -106,12 +106,17 @@ struct bar_chart speed_bars(struct bar_rows rows)
     return chart;
 }
 
-struct plot *plot_of_bars(struct arena *arena, const struct bar_chart *chart)
+static bool has_bars(const struct bar_chart *chart)
 {
     for (size_t i = 0; i < chart->bar_count; i++)
         if (chart->bars[i].parts[0] > 0)
-            return bars_plot(arena, chart);
-    return NULL;
+            return true;
+    return false;
+}
+
+struct plot *plot_of_bars(struct arena *arena, const struct bar_chart *chart)
+{
+    return has_bars(chart) ? bars_plot(arena, chart) : NULL;
 }
 
 /* One allocator is shown trace by trace, and several against each other. */
@@ -128,7 +133,8 @@ static void write_text_charts(FILE *script, const struct lineup *lineup, int wid
     struct bar_chart charts[] = {utilization_bars(details), speed_bars(details),
                                  score_bars(totals)};
     for (size_t i = 0; i < COUNT_OF(charts); i++)
-        bars_text_script(script, lineup->arena, &charts[i], width);
+        if (has_bars(&charts[i]))
+            bars_text_script(script, lineup->arena, &charts[i], width);
 }
 
 bool report_terminal_plots(FILE *out, const struct result *result, int width, struct error *error)
@@ -155,7 +161,9 @@ bool report_terminal_plots(FILE *out, const struct result *result, int width, st
             length--;
         fprintf(out, "%.*s\n", (int)length, line);
     }
-    if (drawn && lineup.count < result->allocator_count)
+    if (drawn && script.length == 0)
+        fputs("Nothing was measured, so there is nothing to plot.\n", out);
+    else if (drawn && lineup.count < result->allocator_count)
         fprintf(out, "The plots show the best %zu of %zu allocators.\n", lineup.count,
                 result->allocator_count);
     arena_release(&arena);

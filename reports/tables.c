@@ -278,14 +278,17 @@ struct grid *collector_table(struct arena *arena, const char *heading, const str
 
 void print_legend(FILE *out, const struct result *result)
 {
-    bool resident = false, used[COUNT_OF(weights)] = {false};
-    for (size_t i = 0; i < result->allocator_count; i++)
+    bool scored = false, resident = false, used[COUNT_OF(weights)] = {false};
+    for (size_t i = 0; i < result->allocator_count; i++) {
         resident = resident || result->allocators[i].resident;
+        scored = scored || result->allocators[i].score > 0;
+    }
     for (size_t i = 0; i < result_trace_count(result); i++)
         used[result->allocators->traces[i].weight] = true;
-    fprintf(out, "the score weighs util %g and %s %g; speed = %s\n", 100 * result->weight,
-            counts_work(result) ? "work" : "throughput", 100 * (1 - result->weight),
-            counts_work(result) ? "reference's work / own" : "throughput / libc's");
+    if (scored)
+        fprintf(out, "the score weighs util %g and %s %g; speed = %s\n", 100 * result->weight,
+                counts_work(result) ? "work" : "throughput", 100 * (1 - result->weight),
+                counts_work(result) ? "reference's work / own" : "throughput / libc's");
     if (counts_work(result))
         fputs("work is counted in steps, so the machine's load does not change it\n", out);
     if (resident)
