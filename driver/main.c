@@ -7,7 +7,6 @@
 #include "driver/base/process.h"
 #include "driver/cli/commands.h"
 
-#pragma weak command_explain
 #pragma weak command_shrink
 #pragma weak command_grade
 

@@ -6,18 +6,16 @@
 #include "driver/base/home.h"
 #include "driver/base/text.h"
 #include "driver/bench/catalog.h"
+#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 
-static const char help[] =
-    "Usage: mdriver list\n"
-    "\n"
-    "Lists the allocators that -m can name, their parameters, and the profiles for --profile.\n"
-    "\n"
-    "Options:\n"
-    "  -h, --help   show this help\n"
-    "\n"
-    "Example:\n"
-    "  mdriver list\n";
+static const struct usage usage = {
+    .command = "mdriver list",
+    .synopsis = "",
+    .about = "Lists the allocators that -m can name, their parameters, and the profiles.",
+    .examples = "  mdriver list",
+    .groups = (const struct flag_group *const[]){NULL},
+};
 
 static const char *const peers[][2] = {
     {"libc", "the C library's malloc"},
@@ -81,15 +79,13 @@ static void list_profiles(struct arena *arena)
 
 int command_list(int argc, char **argv)
 {
-    if (argc > 1) {
-        if (strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "--help") == 0) {
-            fputs(help, stdout);
-            return STATUS_OK;
-        }
-        notice("list takes no arguments, but was given '%s'", argv[1]);
-        return STATUS_BAD_INPUT;
-    }
     struct arena arena = {0};
+    struct arguments arguments;
+    struct error error;
+    if (!arguments_parse(&usage, argc, argv, &arena, &arguments, &error)) {
+        arena_release(&arena);
+        return error_report(&error);
+    }
     list_builtins(&arena);
     puts("\nOther allocators to compare with (-m NAME)");
     for (size_t i = 0; i < COUNT_OF(peers); i++)
