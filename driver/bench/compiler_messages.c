@@ -55,18 +55,16 @@ static const char *reword_undefined(const char *line, const char *source, struct
 
 static bool is_toolchain_noise(const char *line)
 {
-    static const char *const noise[] = {
-        "collect2: ",
-        "compilation terminated",
-        "linker command failed",
-        " generated.",
-        "In file included from ",
-        ": in function `",
-        "     from ",
-        ": In function ",
-        ": At top level",
-        "more undefined references",
-    };
+    static const char *const noise[] = {"collect2: ",
+                                        "compilation terminated",
+                                        "linker command failed",
+                                        " generated.",
+                                        "In file included from ",
+                                        ": in function `",
+                                        "     from ",
+                                        ": In function ",
+                                        ": At top level",
+                                        "more undefined references"};
     for (size_t i = 0; i < COUNT_OF(noise); i++)
         if (strstr(line, noise[i]) && !strstr(line, " | "))
             return true;
@@ -98,8 +96,7 @@ const char *messages_warnings(const char *messages, struct arena *arena)
     struct digest digest = {.arena = arena, .most = MOST_WARNINGS};
     char *rest = arena_format(arena, "%s", messages);
     for (const char *line; (line = strsep(&rest, "\n"));)
-        if (is_kind(line, "warning: ") && !is_toolchain_noise(line) &&
-            !(digest.text && strstr(digest.text, line)))
+        if (is_kind(line, "warning: ") && !(digest.text && strstr(digest.text, line)))
             add_line(&digest, line);
     return finish(&digest, "warnings");
 }

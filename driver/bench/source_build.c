@@ -23,8 +23,12 @@ static const char dialect[] =
     "-Wuninitialized -Wno-error=implicit-function-declaration -Wno-error=implicit-int "
     "-Wno-error=int-conversion -Wno-error=incompatible-pointer-types -Wno-error=return-type";
 
-/* Some count on globals lying in the order written. Unused ones still go, and so are not heap. */
-static const char gcc_layout[] = "-fno-toplevel-reorder -fdata-sections -Wl,--gc-sections";
+/*
+ * Some count on globals lying in the order written; unused ones still go, and so are not heap.
+ * Diagnoses need lines but not variables, which are slow to track.
+ */
+static const char gcc_only[] = "-fno-toplevel-reorder -fdata-sections -Wl,--gc-sections "
+                               "-fno-var-tracking -fno-var-tracking-assignments";
 
 struct build {
     struct stage *stage;
@@ -186,7 +190,7 @@ static bool compile(struct build *build)
     for (size_t i = 0; i < stage->units.count; i++)
         words_add(arguments, "%s", stage->units.list[i]);
     if (adapted) {
-        words_add_each(arguments, build->is_clang ? "" : gcc_layout);
+        words_add_each(arguments, build->is_clang ? "" : gcc_only);
         compiler_add_library_flags(arguments, stage->options->count_work);
         for (size_t i = 0; i < binding.flags.count; i++)
             words_add(arguments, "%s", binding.flags.list[i]);
