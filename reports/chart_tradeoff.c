@@ -239,7 +239,7 @@ static void draw(struct scatter *scatter)
     struct frame frame = plot_add_frame(plot, PLOT_AXIS_WIDTH, 2 * PLOT_MARGIN, FRAME_HEIGHT);
     scatter->frame = frame;
     scatter->x = plot_log_axis(plot, 'x',
-                               work ? "speed (reference's work / own)"
+                               work ? "reference's work / own (log scale)"
                                     : "throughput (million ops/s, log scale)",
                                fmin(reference, scatter->points[scatter->count - 1].speed),
                                fmax(reference, scatter->points[0].speed));
@@ -268,7 +268,9 @@ struct plot *tradeoff_plot(const struct lineup *lineup)
     if (scatter.count == 0)
         return NULL;
     qsort(scatter.points, scatter.count, sizeof *scatter.points, fastest_first);
-    scatter.plot = plot_new(lineup->arena, "tradeoff", "Utilization against throughput");
+    scatter.plot =
+        plot_new(lineup->arena, "tradeoff",
+                 lineup->work ? "Utilization against speed" : "Utilization against throughput");
     scatter.plot->caption = "Up and to the right is better. An allocator inside the shaded region "
                             "is beaten on both counts by one at a corner. The ceiling is what "
                             "alignment alone allows. Allocators that failed are left out.";

@@ -1,9 +1,11 @@
 #include "reports/folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -216,6 +218,9 @@ bool folder_commit(struct folder *folder, struct error *error)
     if (folder->file_count > 0)
         qsort(folder->files, folder->file_count, sizeof *folder->files, by_name);
     draft_manifest(folder);
+    /* Two runs that share a folder take turns. */
+    int lock = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
     /* Subfolders come first: they are all that is still likely to fail. */
     const char *made = folder->path;
     for (size_t i = 0; i < folder->file_count && !folder->failed; i++) {
@@ -226,6 +231,7 @@ bool folder_commit(struct folder *folder, struct error *error)
     }
     if (!folder->failed)
         replace_files(folder);
+    close(lock);
     free(folder->files);
     if (folder->failed)
         *error = folder->error;
