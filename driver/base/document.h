@@ -12,10 +12,10 @@ enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
 
 struct node {
     enum node_kind kind;
-    const char *file; /* NULL for a value that was made from a flag */
-    unsigned long line;
-    const char *key;  /* its key, if the parent is a map */
-    const char *text; /* NODE_SCALAR only */
+    const char *file;   /* NULL for a value that was made from a flag */
+    unsigned long line; /* 0 if it is not known */
+    const char *key;    /* its key, if the parent is a map */
+    const char *text;   /* NODE_SCALAR only */
     const struct node *children;
     size_t child_count;
 };

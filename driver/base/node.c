@@ -26,8 +26,10 @@ bool node_fail(const struct node *node, struct error *error, const char *format,
     va_start(arguments, format);
     char *message = text_vformat(format, arguments);
     va_end(arguments);
-    if (node->file)
+    if (node->file && node->line)
         fail_at(error, node->file, node->line, "%s", message);
+    else if (node->file)
+        fail(error, STATUS_BAD_INPUT, "%s: %s", node->file, message);
     else
         fail(error, STATUS_BAD_INPUT, "%s", message);
     free(message);

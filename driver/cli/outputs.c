@@ -91,7 +91,8 @@ bool outputs_open(struct outputs *outputs, const struct arguments *arguments, st
     return true;
 }
 
-bool outputs_write(struct outputs *outputs, const struct result *result, struct error *error)
+bool outputs_write_files(struct outputs *outputs, const struct result *result,
+                         void (*write_csv)(FILE *, const struct result *), struct error *error)
 {
     /* One output's failure does not cost the others. */
     bool written = true;
@@ -100,9 +101,15 @@ bool outputs_write(struct outputs *outputs, const struct result *result, struct 
         written &= output_commit(&outputs->json, error);
     }
     if (outputs->csv.stream) {
-        report_csv(outputs->csv.stream, result);
+        write_csv(outputs->csv.stream, result);
         written &= output_commit(&outputs->csv, error);
     }
+    return written;
+}
+
+bool outputs_write(struct outputs *outputs, const struct result *result, struct error *error)
+{
+    bool written = outputs_write_files(outputs, result, report_csv, error);
     if (outputs->text)
         report_table(outputs->text, result, &outputs->style);
     else

@@ -20,6 +20,9 @@ extern const struct flag_group output_flags;
 bool outputs_open(struct outputs *outputs, const struct arguments *arguments, struct error *error);
 /* The files, the table, then the plots: without gnuplot, all the rest has been written. */
 bool outputs_write(struct outputs *outputs, const struct result *result, struct error *error);
+/* Only --json and --csv. */
+bool outputs_write_files(struct outputs *outputs, const struct result *result,
+                         void (*write_csv)(FILE *, const struct result *), struct error *error);
 /* Earlier files stay as they were, unless outputs_write has replaced them. */
 void outputs_close(struct outputs *outputs);
 

@@ -8,18 +8,19 @@
 #include "driver/cli/thresholds.h"
 #include "reports/tables.h"
 
-static const struct flag_group run_flags = {
-    "Running",
-    (const struct flag[]){
-        {'c', "check", "FILE", "only check this trace, and time nothing", .kind = FLAG_REPEATED},
-        {'l', "libc", .help = "show libc too"},
-        {'a', "no-team", .help = "do not check the `team` structure"},
-        {'g', "autograder", .help = "end with the lines that grading scripts read"},
-        {'A', "autoresult", .help = "the same; without a profile, Autolab's JSON line"},
-        {0, "latency", .help = "measure each kind of call (also with -V, --report)"},
-        {0, "shard", "K/N", .help = "run only every Nth allocator, from the Kth"},
-        {0},
-    },
+    static const struct flag_group run_flags = {
+        "Running",
+        (const struct flag[]){
+            {'c', "check", "FILE", "only check this trace, and time nothing",
+             .kind = FLAG_REPEATED},
+            {'l', "libc", .help = "show libc too"},
+            {'a', "no-team", .help = "do not check the `team` structure"},
+            {'g', "autograder", .help = "end with the lines that grading scripts read"},
+            {'A', "autoresult", .help = "the same; without a profile, Autolab's JSON line"},
+            {0, "latency", .help = "measure each kind of call (also with -V, --report)"},
+            {0, "shard", "K/N", .help = "run only every Nth allocator, from the Kth"},
+            {0},
+        },
 };
 
 static const struct usage usage = {
@@ -155,9 +156,9 @@ static int finish(struct run *run)
         passed &= thresholds_met(&run->thresholds, &run->result.allocators[i]);
     if (written && !replayed)
         fail(&error, STATUS_BAD_INPUT, "every trace was skipped, so there is no score");
-    if (!written || !replayed)
-        return error_report(&error);
-    return passed || run->grading ? STATUS_OK : STATUS_FAILED;
+    int status = !written || !replayed ? error_report(&error) : passed ? STATUS_OK : STATUS_FAILED;
+    bool graded = run->grading && replayed && (written || text);
+    return graded ? STATUS_OK : status;
 }
 
 int command_run(int argc, char **argv)

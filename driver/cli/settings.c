@@ -78,7 +78,7 @@ bool settings_open(struct settings *settings, const struct arguments *arguments,
 static struct node *add_child(struct node *parent, const char *key, const char *text)
 {
     struct node *child = (struct node *)&parent->children[parent->child_count++];
-    *child = (struct node){.file = parent->file, .line = 1, .key = key, .text = text};
+    *child = (struct node){.file = parent->file, .key = key, .text = text};
     return child;
 }
 

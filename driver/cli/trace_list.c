@@ -96,7 +96,9 @@ static bool read_folder(struct settings *settings, const char *suite, const char
     struct stat found;
     if (!node || layer > settings_layer(settings, "traces"))
         return true; /* A stronger layer's list has paths of its own. */
-    if (!settings_path(settings->arena, node, folder, error))
+    if (layer == LAYER_HANDOUT)
+        *folder = node->text; /* It comes resolved. */
+    else if (!settings_path(settings->arena, node, folder, error))
         return false;
     if (stat(*folder, &found) == 0 && S_ISDIR(found.st_mode)) {
         settings_note(settings, "trace_folder", *folder);
@@ -212,7 +214,11 @@ bool trace_list_load(struct trace_list *list, struct settings *settings, struct 
     bool loaded = find_traces(&entries, settings, error) && load_entries(&entries, list, error);
     free(entries.items);
     if (loaded && !arguments_get(settings->arguments, "check"))
-        settings_note(settings, "traces", arena_format(settings->arena, "%zu", list->count));
+        settings_note(settings, "traces",
+                      arena_format(settings->arena, "%zu%s", list->count,
+                                   settings_get(settings, "traces")         ? ""
+                                   : settings_get(settings, "trace_folder") ? ", all in the folder"
+                                                                            : ", bundled"));
     return loaded;
 }
 
