@@ -6,7 +6,7 @@ enum {
     TRACE_MAX_LINE_BYTES = 64 << 10,
     TRACE_MAX_IDLE_BYTES = 16 << 20, /* of comments and blank lines in a row */
     TRACE_MAX_LINES = 1000000000,
-    TRACE_MAX_OPS = 250000000,
+    TRACE_MAX_OPS = 120000000,
     TRACE_MAX_HELD = 50000000, /* blocks that the program holds at once */
     TRACE_MAX_SLOTS = 1000000000,
 };

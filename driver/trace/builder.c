@@ -253,6 +253,11 @@ bool builder_add(struct builder *b, const struct scanned *batch, size_t count)
 {
     enum { AHEAD = 16 };
     uint64_t promised = b->header->numbers[HEADER_OPS];
+    if (b->header->count && promised > TRACE_MAX_OPS) {
+        b->line = b->header->lines[HEADER_OPS];
+        return REFUSE(b, "the header promises %" PRIu64 " ops, which is beyond the limit of %d",
+                      promised, TRACE_MAX_OPS);
+    }
     for (size_t i = 0, fetched = 0; i < count; i++) {
         for (; fetched < count && fetched < i + AHEAD; fetched++)
             held_prefetch(&b->held, (uint64_t)batch[fetched].request.id);

@@ -5,7 +5,10 @@
 #include "driver/base/error.h"
 #include "driver/trace/import_transcript.h"
 
-enum { IMPORT_MAX_LINE_BYTES = 4 << 20 }; /* heaptrack logs a whole command line on one */
+enum {
+    IMPORT_MAX_LINE_BYTES = 4 << 20,   /* heaptrack logs a whole command line on one */
+    IMPORT_MAX_IDLE_BYTES = 128 << 20, /* in a row without a call: a day of heaptrack's clock */
+};
 
 struct import {
     FILE *in;

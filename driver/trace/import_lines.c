@@ -159,12 +159,20 @@ bool log_read(struct import *import, bool (*parse)(struct log_line *line, void *
     char *text = must(malloc(ROOM));
     struct log_line line = {.import = import, .error = error, .at = text};
     bool good = true;
+    size_t idle_bytes = 0;
     while (good && !ferror_unlocked(import->transcript.out) &&
            fgets_unlocked(text, ROOM, import->in)) {
-        good = open_line(&line, text, strlen(text));
+        size_t length = strlen(text);
+        uint64_t ops = import->transcript.ops;
+        good = open_line(&line, text, length);
         if (good && *line.at && *line.at != '#' && !parse(&line, state))
             good = import->skipped_unfinished_line =
                 import->unfinished_line && import->transcript.ops;
+        idle_bytes = import->transcript.ops == ops ? idle_bytes + length : 0;
+        if (good && idle_bytes > IMPORT_MAX_IDLE_BYTES)
+            good = fail_at(error, import->name, line.number,
+                           "the log is beyond the limit of %s in a row without a call",
+                           size_text(IMPORT_MAX_IDLE_BYTES).text);
     }
     if (good && ferror(import->in))
         good = fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", import->name, strerror(errno));

@@ -171,7 +171,7 @@ static void mistakes_are_named(void **state)
     }
     assert_null(try_generate(arena_format(&arena, "repeat: 9999\n%s", one_stream(99999, "size: 8")),
                              &error));
-    assert_string_equal(error.message, "w:2: the trace would be beyond the limit of 250000000 ops");
+    assert_string_equal(error.message, "w:2: the trace would be beyond the limit of 120000000 ops");
 }
 
 int main(void)
