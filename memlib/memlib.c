@@ -52,6 +52,12 @@ void mem_set_limit(size_t limit)
     heap.limit = limit < heap.reserved ? limit : heap.reserved;
 }
 
+void mem_open_page_below(bool open)
+{
+    mprotect(heap.start - mem_pagesize(), mem_pagesize(),
+             open ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
 intptr_t mem_refused_request(void)
 {
     return heap.refused;

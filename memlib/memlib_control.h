@@ -16,6 +16,8 @@
 size_t mem_reserve(uint64_t limit);
 /* Changes the limit, within what was reserved. */
 void mem_set_limit(size_t limit);
+/* Opens or closes the guard page just below the heap. It starts closed. */
+void mem_open_page_below(bool open);
 /* How many bytes the last refused mem_sbrk asked for; 0 if none since mem_reset_brk. */
 intptr_t mem_refused_request(void);
 

@@ -107,7 +107,7 @@ static const struct type pause_type = {RECORD({MEMBER(op, count)}, {MEMBER(secon
 #define OWNER struct collector_result
 static const struct type collector_type = {
     RECORD({MEMBER(collections, count)}, {MEMBER(bytes_reclaimed, count)},
-           {MEMBER(surviving_garbage, count)}, {MEMBER(total_pause, number)},
+           {MEMBER(surviving_garbage, number)}, {MEMBER(total_pause, number)},
            {MEMBER(longest_pause, number)}, {MEMBER(pauses, pause_type), LIST(pause_count)})};
 #undef OWNER
 

@@ -263,15 +263,19 @@ struct grid *collector_table(struct arena *arena, const char *heading, const str
     for (size_t i = 0, row = 0; i < count; i++) {
         const struct collector_result *collector = runs[i].run->collector;
         if (collector)
-            grid_set_row(grid, row++,
-                         (struct cell[]){
-                             plain(grid, runs[i].name),
-                             plain(grid, format_count(collector->collections).text),
-                             plain(grid, size_text(collector->bytes_reclaimed).text),
-                             grid_number(grid, AS_TIME, collector->total_pause),
-                             grid_number(grid, AS_TIME, collector->longest_pause),
-                             plain(grid, format_count(collector->surviving_garbage).text),
-                         });
+            grid_set_row(
+                grid, row++,
+                (struct cell[]){
+                    plain(grid, runs[i].name),
+                    plain(grid, format_count(collector->collections).text),
+                    plain(grid, size_text(collector->bytes_reclaimed).text),
+                    grid_number(grid, AS_TIME, collector->total_pause),
+                    grid_number(grid, AS_TIME, collector->longest_pause),
+                    plain(grid,
+                          collector->surviving_garbage >= 0 && collector->surviving_garbage < 0x1p63
+                              ? format_count((uint64_t)collector->surviving_garbage).text
+                              : "n/a"),
+                });
     }
     return grid;
 }

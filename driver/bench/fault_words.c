@@ -42,7 +42,10 @@ const char *failure_function(const struct pairing *pairing, const struct failure
         return "the heap checker";
     if (failure->op == NO_OP)
         return "the allocator";
-    const char *name = by_op[op_kind(pairing->trace->ops[failure->op])];
+    enum op_kind kind = op_kind(pairing->trace->ops[failure->op]);
+    if (failure->in_collector && (kind == OP_MALLOC_SLOTS || kind == OP_FREE))
+        return kind == OP_FREE ? "the collector" : "gc_malloc";
+    const char *name = by_op[kind];
     bool plain = pairing->subject->kind == SUBJECT_MALLOC && *name == 'm';
     return plain ? name + strlen("mm_") : name;
 }
@@ -194,8 +197,11 @@ static struct fault_words wrong_byte(const struct scene *scene, bool collector)
     if (fault->kind == FAULT_NOT_ZERO) {
         words.message =
             SAY("the block from %s is not zero at byte %" PRIu64, scene->function, fault->value);
-        words.cause = "Neither reused blocks nor new heap memory are zero until they are cleared.";
-    } else if (fault_suggests_too_small(fault, scene->trace) && !collector) {
+        words.cause =
+            op_kind(scene->trace->ops[fault->block]) == OP_MALLOC_SLOTS
+                ? "A new block's slots must start as NULL."
+                : "Neither reused blocks nor new heap memory are zero until they are cleared.";
+    } else if (failure_suggests_too_small(scene->failure, scene->trace)) {
         words.message = SAY("%s, allocated on line %lu, lost its bytes from %" PRIu64 " on in %s",
                             victim(scene), trace_line(scene->trace, fault->block), fault->value,
                             scene->function);
@@ -268,11 +274,19 @@ static struct fault_words beyond_heap(const struct scene *scene, uint64_t access
                             ? fault->value
                             : fault->address - fault->heap_start - fault->heap_size;
     return (struct fault_words){
-        .message = SAY("%s %s %" PRIu64 " bytes past the end of the heap", scene->function, verb,
-                       distance),
+        .message = SAY("%s %s past the end of the heap, at the break + %" PRIu64, scene->function,
+                       verb, distance),
         .evidence = SAY("access: at %s", where(scene, fault->address)),
         .cause = "Only memory that mem_sbrk has returned may be used: check the last block's size, "
                  "and where the epilogue goes."};
+}
+
+static bool holds_junk(uint64_t address)
+{
+    int junk_bytes = 0;
+    for (; address; address >>= 8)
+        junk_bytes += (address & 0xff) == JUNK_BYTE || (address & 0xff) == (uint8_t)~JUNK_BYTE;
+    return junk_bytes >= 3;
 }
 
 static struct fault_words crash(const struct scene *scene)
@@ -293,15 +307,17 @@ static struct fault_words crash(const struct scene *scene)
     if (fault->value != SIGSEGV && fault->value != SIGBUS)
         return (struct fault_words){
             .message = SAY("%s in %s", strsignal((int)(fault->value % NSIG)), scene->function)};
+    uint64_t highest = scene->pairing->subject->m32 ? UINT32_MAX : UINT64_MAX;
+    if (fault->address != NO_OFFSET &&
+        (fault->address < NULL_PAGE || fault->address > highest - NULL_PAGE))
+        return (struct fault_words){
+            .message = SAY("NULL dereference in %s", scene->function),
+            .evidence = SAY("access: at %s", where(scene, fault->address)),
+            .cause = "A NULL argument, or the NULL at the end of a list, was used as a block."};
     if (fault->stack_overflow)
         return (struct fault_words){.message = SAY("stack overflow in %s", scene->function),
                                     .cause =
                                         "A function calls itself without getting any further."};
-    if (fault->address < NULL_PAGE || (fault->address > (uint64_t)-NULL_PAGE && ~fault->address))
-        return (struct fault_words){
-            .message = SAY("NULL dereference in %s", scene->function),
-            .evidence = SAY("access: at %s", where(scene, fault->address)),
-            .cause = "A link was followed without a test for the end of the list."};
     bool truncated = fault->address - (uint32_t)fault->heap_start <= fault->heap_size &&
                      fault->heap_start >> 32 != 0;
     return (struct fault_words){
@@ -311,8 +327,11 @@ static struct fault_words crash(const struct scene *scene)
                         : SAY("access: at %s; the heap has %" PRIu64 " bytes",
                               where(scene, fault->address), fault->heap_size),
         .cause = truncated ? "A pointer was kept in 32 bits and lost its upper half."
-                           : "A size or a link was read from bytes that do not hold one, such as a "
-                             "payload or memory that was never written."};
+                 : holds_junk(fault->address)
+                     ? "The address is made of the junk that new heap memory holds, so a size or a "
+                       "link was read from bytes that were never written."
+                     : "A size or a link was read from bytes that do not hold one, such as a "
+                       "payload or memory that was never written."};
 }
 
 static struct fault_words stopped(const struct scene *scene)

@@ -11,10 +11,11 @@ struct entrant {
     const struct subject *subject;
     struct allocator_result *result; /* NULL for the baseline that nobody asked to see */
     struct variable buffer;
-    atomic_bool has_hung;
+    atomic_bool has_hung, fails_unchecked;
 
     uint64_t output_bytes, denied_call;
-    const char *team_problem;
+    const char *team_problem, *garbage_note;
+    bool wrote_below_heap;
 };
 
 struct run {

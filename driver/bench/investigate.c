@@ -11,10 +11,12 @@ bool fault_is_near_heap(const struct fault *fault)
             fault->address - (fault->heap_start + fault->heap_size) < GUARD_REACH);
 }
 
-bool fault_suggests_too_small(const struct fault *fault, const struct trace *trace)
+bool failure_suggests_too_small(const struct failure *failure, const struct trace *trace)
 {
+    const struct fault *fault = &failure->fault;
     if ((fault->kind != FAULT_CHANGED && fault->kind != FAULT_REALLOC_LOST) ||
-        fault->block == NO_OP)
+        fault->block == NO_OP || failure->in_collector || failure->op == NO_OP ||
+        !op_allocates(trace->ops[failure->op]))
         return false;
     uint64_t size = op_size(trace->ops[fault->block], trace->operands);
     return size - fault->value < LARGEST_TAGS && fault->value > size / 2;
@@ -92,7 +94,7 @@ static void find_first_damage(const struct pairing *pairing, struct finding *fin
         return;
     narrow(pairing, finding, true, damage->op, &finding->tags);
     /* A footer inside its own payload is the same fault, and the lost bytes say it better. */
-    if (fault_suggests_too_small(&damage->fault, pairing->trace) &&
+    if (failure_suggests_too_small(damage, pairing->trace) &&
         finding->tags.fault.value == RULE_USED_FOOTER &&
         finding->tags.op == finding->tags.fault.block)
         finding->tags = (struct failure){0};

@@ -23,7 +23,7 @@ void investigate(const struct pairing *pairing, const struct failure *failure,
 
 /* An access that the guard pages around the heap stopped. */
 bool fault_is_near_heap(const struct fault *fault);
-/* A write by the allocator into the last bytes of a payload: its block is too small. */
-bool fault_suggests_too_small(const struct fault *fault, const struct trace *trace);
+/* A write by an allocation into the last bytes of a payload: its block is too small. */
+bool failure_suggests_too_small(const struct failure *failure, const struct trace *trace);
 
 #endif

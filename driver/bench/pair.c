@@ -1,5 +1,6 @@
 #include "driver/bench/pair.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -133,12 +134,12 @@ static void check_first(struct pair *pair)
         study_placements(pair);
     if (valid && session->report.is_collector) {
         pair->collector = arena_allocate(arena_of(pair), 1, sizeof *pair->collector);
-        *pair->collector =
-            (struct collector_result){.collections = session->report.collections,
-                                      .bytes_reclaimed = session->report.bytes_reclaimed,
-                                      .surviving_garbage = session->report.surviving_garbage,
-                                      .total_pause = NAN,
-                                      .longest_pause = NAN};
+        *pair->collector = (struct collector_result){
+            .collections = session->report.collections,
+            .bytes_reclaimed = session->report.bytes_reclaimed,
+            .surviving_garbage = on_memlib(pair) ? (double)session->report.surviving_garbage : NAN,
+            .total_pause = NAN,
+            .longest_pause = NAN};
     }
 }
 
@@ -259,6 +260,8 @@ static void write_failure(struct pair *pair)
     }
     struct finding finding;
     investigate(&pair->pairing, &pair->session.failure, &finding);
+    if (finding.only_unchecked || !finding.repeats)
+        pair->entrant->fails_unchecked = true;
     outcome->status = diagnosis_write(&pair->pairing, &finding, arena_of(pair), &outcome->error);
 }
 
@@ -320,4 +323,11 @@ void pair_pass_on_remarks(const struct pair *pair)
         entrant->denied_call = session->report.denied_call;
     if (!entrant->team_problem && *session->report.team_problem)
         entrant->team_problem = arena_format(arena_of(pair), "%s", session->report.team_problem);
+    entrant->wrote_below_heap |= session->report.wrote_below_heap != 0;
+    if (!entrant->garbage_note && session->report.surviving_garbage &&
+        session->report.garbage_op < pair->pairing.trace->op_count)
+        entrant->garbage_note = arena_format(
+            arena_of(pair), "%s:%lu: %" PRIu64 " unreachable blocks survived gc.",
+            pair->pairing.trace->path, trace_line(pair->pairing.trace, session->report.garbage_op),
+            session->report.surviving_garbage);
 }

@@ -123,6 +123,12 @@ static void note_conduct(const struct run *run, const struct entrant *entrant)
                                       size_text(entrant->output_bytes).text));
     if (entrant->subject->confined && never_reuses_memory(run, result))
         add_note(result, "Memory is never reused: the heap grew by all that was ever asked for.");
+    if (entrant->wrote_below_heap)
+        add_note(result,
+                 "mm_init writes just before the start of the heap. Stock drivers let that pass, "
+                 "so it is not an error here, but that memory is not the allocator's.");
+    if (entrant->garbage_note)
+        add_note(result, entrant->garbage_note);
     if (entrant->team_problem && run->plan->check_team)
         add_note(result, entrant->team_problem);
     if (entrant->subject->confined && !sandbox_available())
@@ -158,8 +164,8 @@ void remarks_add(const struct run *run, const struct entrant *entrant)
     /* They would only repeat the failure of an allocator that passes nothing. */
     if (run->plan->want_edge_cases && subject->confined && any_valid)
         try_edge_cases(run, entrant);
-    if ((any_fault || entrant->has_hung) && subject->source && !subject->m32 &&
-        passes_as_32_bit(run, entrant))
+    if ((any_fault || entrant->has_hung) && !entrant->fails_unchecked && subject->source &&
+        !subject->m32 && passes_as_32_bit(run, entrant))
         add_note(result, "It fails as 64-bit code but passes as 32-bit, so it probably keeps a "
                          "pointer in 4 bytes. If the course builds with -m32, add --m32.");
 }

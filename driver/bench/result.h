@@ -50,7 +50,7 @@ struct pause {
 
 struct collector_result {
     uint64_t collections, bytes_reclaimed;
-    uint64_t surviving_garbage;        /* the most unreachable blocks left after a `g` */
+    double surviving_garbage;          /* the most unreachable blocks left after a `g` */
     double total_pause, longest_pause; /* seconds */
     struct pause *pauses;              /* at most a few hundred: the longest of each stretch */
     size_t pause_count;

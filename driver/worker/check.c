@@ -114,8 +114,6 @@ static void check_collection(const struct check *check)
     uint64_t reachable = 0;
     for (size_t cell = 0; cell < ledger->cell_count; cell++)
         reachable += ledger->blocks[cell].live && ledger->blocks[cell].start;
-    if (stats.blocks_in_use == reachable)
-        return;
     for (size_t cell = 0; allocator->is_live && cell < ledger->cell_count; cell++) {
         const struct block *block = &ledger->blocks[cell];
         report->heartbeat++;
@@ -125,8 +123,10 @@ static void check_collection(const struct check *check)
     if (stats.blocks_in_use < reachable)
         fault_raise((struct fault){
             .kind = FAULT_RECLAIMED, .block = NO_OP, .value = reachable - stats.blocks_in_use});
-    if (stats.blocks_in_use - reachable > report->surviving_garbage)
+    if (stats.blocks_in_use - reachable > report->surviving_garbage) {
         report->surviving_garbage = stats.blocks_in_use - reachable;
+        report->garbage_op = report->op;
+    }
 }
 
 static void check_op(struct check *check, size_t index)
@@ -230,11 +230,11 @@ static void begin(struct check *check)
         check->resident_before = resident_bytes();
     }
     if (!rig->owns_heap)
-        fresh_memory_watch(request->zeroed_heap ? 0 : JUNK_BYTE);
+        fresh_memory_watch(request->zeroed_heap ? 0 : JUNK_BYTE, report);
 
     rig_begin_replay(rig);
     if (!rig->owns_heap)
-        fresh_memory_verify();
+        fresh_memory_guard_start();
     report->initial_heap = heap_used(rig, check->ledger);
     report->clean_ops = 0;
     if (request->compare_statics && report->replay == 1)
@@ -299,7 +299,8 @@ uintptr_t check_replay(struct rig *rig, struct ledger *ledger, const struct requ
             observe(&check, index);
     }
     sweep(&check);
-    fresh_memory_stop();
+    if (!rig->owns_heap)
+        fresh_memory_stop();
     report_figures(&check);
     if (end == rig->op_count)
         rig_end_replay(rig);

@@ -7,48 +7,64 @@
 #include "memlib_control.h"
 
 /* Of a larger growth only the two ends are filled, so that a huge sparse heap stays sparse. */
-enum { FILLED_AT_EACH_END = 1 << 19 };
+enum { FILLED_AT_EACH_END = 1 << 19, WATCHED_BELOW = 64 };
 
 static unsigned char untouched[MEM_SLACK];
+static struct report *watching;
+static uint64_t growing_op;
 
-static void verify(size_t heap_size, size_t length)
+static void verify_past(size_t heap_size)
 {
     const unsigned char *past = (unsigned char *)mem_heap_lo() + heap_size;
-    if (memcmp(past, untouched, length) == 0)
+    if (memcmp(past, untouched, MEM_SLACK) == 0)
         return;
     size_t at = 0;
     while (past[at] == *untouched)
         at++;
-    fault_raise((struct fault){.kind = FAULT_PAST_BREAK,
-                               .value = at,
-                               .address = (uintptr_t)(past + at),
-                               .found = past[at]});
+    fault_raise(
+        (struct fault){.kind = FAULT_PAST_BREAK, .value = at, .address = (uintptr_t)(past + at)});
+}
+
+void fresh_memory_verify(void)
+{
+    verify_past(mem_heapsize());
 }
 
 static void on_growth(size_t old_size, size_t new_size)
 {
-    size_t growth = new_size - old_size;
-    verify(old_size, growth < MEM_SLACK ? growth : MEM_SLACK);
+    /* A call may write ahead of a break that it goes on to move. */
+    if (watching->stage != STAGE_INIT && watching->op != growing_op) {
+        growing_op = watching->op;
+        verify_past(old_size);
+    }
     char *unfilled = (char *)mem_heap_lo() + old_size + MEM_SLACK;
+    size_t growth = new_size - old_size;
     size_t end = growth < FILLED_AT_EACH_END ? growth : FILLED_AT_EACH_END;
     memset(unfilled, *untouched, end);
     if (growth > end)
         memset(unfilled + growth - end, *untouched, end);
 }
 
-void fresh_memory_watch(unsigned char filler)
+void fresh_memory_watch(unsigned char filler, struct report *report)
 {
+    watching = report;
+    growing_op = NO_OP;
     memset(untouched, filler, sizeof untouched);
-    memset(mem_heap_lo(), filler, MEM_SLACK);
+    mem_open_page_below(true);
+    memset((char *)mem_heap_lo() - WATCHED_BELOW, filler, WATCHED_BELOW + MEM_SLACK);
     mem_watch(on_growth);
 }
 
-void fresh_memory_verify(void)
+void fresh_memory_guard_start(void)
 {
-    verify(mem_heapsize(), MEM_SLACK);
+    if (memcmp((char *)mem_heap_lo() - WATCHED_BELOW, untouched, WATCHED_BELOW) != 0)
+        watching->wrote_below_heap = true;
+    mem_open_page_below(false);
+    fresh_memory_verify();
 }
 
 void fresh_memory_stop(void)
 {
     mem_watch(NULL);
+    mem_open_page_below(true);
 }

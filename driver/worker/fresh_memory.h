@@ -5,10 +5,12 @@
 #ifndef WORKER_FRESH_MEMORY_H
 #define WORKER_FRESH_MEMORY_H
 
-#define JUNK_BYTE 0x5a
+#include "driver/worker/protocol.h"
 
-/* Call while the heap is about to start again from empty. */
-void fresh_memory_watch(unsigned char filler);
+/* Call before mm_init. The report says which call is under way, and gets what is noticed. */
+void fresh_memory_watch(unsigned char filler, struct report *report);
+/* Call after mm_init, which alone may touch the bytes just below the heap. */
+void fresh_memory_guard_start(void);
 /* Ends the worker with FAULT_PAST_BREAK if a byte past the break has changed. */
 void fresh_memory_verify(void);
 void fresh_memory_stop(void);

@@ -59,6 +59,8 @@ static void start(struct shared_page *page)
     payload_prepare();
     stopwatch_open(&stopwatch, &rig, &ledger);
     page->report.reserved_heap = rig.owns_heap ? 0 : reserve_heap(page->job.heap_limit);
+    if (!rig.owns_heap)
+        mem_open_page_below(true);
     ledger_open(&ledger, &rig, page->report.reserved_heap + page->job.buffer_size + 64);
     confine_before_load(&page->job, &page->report);
 }

@@ -26,6 +26,8 @@ enum {
 #define SIGNAL_WHERE SIGALRM
 #define NO_OFFSET UINT64_MAX
 #define NO_OP UINT64_MAX
+/* What new heap memory holds. */
+#define JUNK_BYTE 0x5a
 /* Writable static data up to this size does not count as heap. */
 #define FREE_STATIC_BYTES 4096
 
@@ -73,7 +75,7 @@ struct request {
     uint64_t compare_statics; /* with what the first mm_init left */
     /* A sweep checks every live block: after op sweep_from, and every sweep_stride ops on. */
     uint64_t sweep_from, sweep_stride;
-    uint64_t stop_before; /* end early at this op; 0: never */
+    uint64_t stop_before; /* end early at this op, and replay no more; 0: never */
 };
 
 struct op_placement {
@@ -145,9 +147,9 @@ struct report {
     volatile uint64_t denied_call; /* the first system call that was refused, plus 1 */
     uint64_t stale_count, stale_words[MOST_STALE_WORDS]; /* offsets in the library */
 
-    uint64_t initial_heap, peak_heap;
+    uint64_t initial_heap, peak_heap, wrote_below_heap;
     uint64_t nanoseconds, clock_picoseconds, work;
-    uint64_t collections, bytes_reclaimed, surviving_garbage;
+    uint64_t collections, bytes_reclaimed, surviving_garbage, garbage_op;
     uint64_t edge_case_count, edge_case_passed;
     char edge_case_name[64], edge_case_outcome[128];
 };

@@ -52,6 +52,18 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
     } else if (!collecting && __builtin_expect(op_kind(op) == OP_FREE, true)) {
         rig->allocator.calls.release(cells[op_cell(op)]);
         return digest;
+    } else if (collecting && op_kind(op) == OP_FREE) {
+        cells[op_cell(op)] = NULL;
+        return digest;
+    } else if (op_kind(op) == OP_STORE) {
+        rig_apply(rig, op, collecting); /* with the kind known, its switch folds away */
+        return digest;
+    } else if (collecting && op_kind(op) == OP_MALLOC_SLOTS) {
+        struct operands request = rig->operands[op.argument];
+        payload = rig->allocator.allocate_with_slots((size_t)request.size, (size_t)request.detail);
+    } else if (op_kind(op) == OP_DROP) {
+        rig_apply(rig, op, collecting);
+        return digest;
     } else if (op_kind(op) == OP_REALLOC) {
         payload = resize_with_probe(rig, op);
     } else if (op_allocates(op)) {

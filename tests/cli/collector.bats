@@ -89,7 +89,7 @@ need_libgc() {
 
 @test "slots that do not start as null are invalid" {
     planted SLOTS_NOT_NULL
-    fails invalid 2 "id 10"
+    fails invalid 2 "id 10" gc_malloc "must start as NULL"
 }
 
 @test "garbage that survives g is reported, and is not invalid" {
@@ -97,6 +97,7 @@ need_libgc() {
         planted "${expected%:*}"
         [[ $status == 0 ]]
         holds ".status == \"ok\" and .collector.surviving_garbage == ${expected#*:}"
+        contains "$output" "graph.rep:19: ${expected#*:} unreachable blocks survived gc"
     done
 }
 

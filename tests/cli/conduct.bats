@@ -33,6 +33,14 @@ merging_trace() {
     holds '.ops_per_sec > 0'
 }
 
+@test "strays that stock drivers forgive, and that do no harm, are valid" {
+    commit WRITES_AHEAD
+    verdict ok null
+    commit INIT_WRITES_BELOW
+    verdict ok null
+    holds 'any(.notes[]; contains("before the start of the heap"))'
+}
+
 @test "a slow allocator is told apart from a hung one" {
     printf 'a %d 8\n' 1 2 3 4 >four.rep
     commit SLOW four.rep --timeout 0.2
@@ -44,6 +52,7 @@ merging_trace() {
 @test "being right only while checked is invalid" {
     commit SAME_BLOCK_WHEN_TIMED
     verdict invalid 6 "right only in the checked pass" "same address"
+    holds '.notes == []'
     commit NO_COPY_WHEN_TIMED
     verdict invalid '[0-9]+|null' "right only in the checked pass" "lost"
 }

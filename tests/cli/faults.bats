@@ -66,7 +66,7 @@ plant() {
 
 @test "fault 11: a write past the break" {
     plant 11
-    verdict invalid 5 "wrote 0 bytes past the end of the heap"
+    verdict invalid 5 "wrote past the end of the heap, at the break + 0"
 }
 
 @test "fault 12: a read before the heap" {

@@ -43,7 +43,7 @@ static void a_slow_allocator_gets_fewer_samples_among_the_others(void **state)
     struct contestant contestants[] = {
         {.context = &fast}, {.context = &slow}, {.context = &glacial}};
     sampling_run(contestants, 3, mock_clock, 0.03125, &arena);
-    assert_string_equal(turns, "fsgfsff");
+    assert_string_equal(turns, "fsgffsf");
     assert_true(contestants[0].timing.seconds == fast.seconds);
     assert_true(contestants[0].timing.spread == 0);
     assert_true(contestants[2].timing.seconds == 3);

@@ -21,22 +21,46 @@
 enum {
     NONE,
     /* Bugs in merging, whose effects show long after the op that caused them. */
-    SHORT_FOOTER, MERGE_KEEPS_NEXT_LISTED, MERGE_FORGETS_HEADER, MERGE_ADDS_TOO_MUCH,
+    SHORT_FOOTER,
+    MERGE_KEEPS_NEXT_LISTED,
+    MERGE_FORGETS_HEADER,
+    MERGE_ADDS_TOO_MUCH,
     /* Allowed. */
-    RANDOM_PLACES, SLOW, STRICT_CHECKER,
+    RANDOM_PLACES,
+    SLOW,
+    STRICT_CHECKER,
+    WRITES_AHEAD,
+    INIT_WRITES_BELOW,
     /* Not allowed. */
-    SLEEPS, SAME_BLOCK_WHEN_TIMED, NO_COPY_WHEN_TIMED, NO_FREE_WHEN_TIMED, DIRTY_CALLOC,
-    WRAPS_SIZE, RAW_MMAP, CONSTRUCTOR_MMAP,
+    SLEEPS,
+    SAME_BLOCK_WHEN_TIMED,
+    NO_COPY_WHEN_TIMED,
+    NO_FREE_WHEN_TIMED,
+    DIRTY_CALLOC,
+    WRAPS_SIZE,
+    RAW_MMAP,
+    CONSTRUCTOR_MMAP,
 };
 
-typedef struct node { struct node *next, *prev; } node;
+typedef struct node {
+    struct node *next, *prev;
+} node;
 static node *head;
 static int mallocs, payloads_unwritten;
 static char *last;
 
-static uint64_t *header(char *block) { return (uint64_t *)block - 1; }
-static size_t size_of(char *block) { return *header(block) & ~(uint64_t)15; }
-static void set_tags(char *block, size_t size, int used) { *header(block) = header(block + size)[-1] = size | used; }
+static uint64_t *header(char *block)
+{
+    return (uint64_t *)block - 1;
+}
+static size_t size_of(char *block)
+{
+    return *header(block) & ~(uint64_t)15;
+}
+static void set_tags(char *block, size_t size, int used)
+{
+    *header(block) = header(block + size)[-1] = size | used;
+}
 
 static void unlist(char *block)
 {
@@ -81,7 +105,10 @@ static long map_raw(size_t size)
 }
 
 #ifdef TEST_FILE
-static void say(const char *what, int worked) { printf("%s %s\n", what, worked ? "WORKED" : "refused"); }
+static void say(const char *what, int worked)
+{
+    printf("%s %s\n", what, worked ? "WORKED" : "refused");
+}
 
 __attribute__((constructor)) static void reach_out(void)
 {
@@ -113,6 +140,8 @@ int mm_init(void)
         return -1;
     start = (uint64_t *)((char *)mem_heap_hi() + 1) - 2;
     start[0] = start[1] = 1;
+    if (DEED == INIT_WRITES_BELOW)
+        start[-1] = 1;
     head = NULL;
     mallocs = payloads_unwritten = 0;
     return 0;
@@ -139,10 +168,12 @@ void *mm_malloc(size_t size)
         fit = fit->next;
     if (!fit) {
         size_t growth = need < 4096 ? 4096 : need;
-        char *fresh = mem_sbrk(growth);
+        char *fresh = mem_sbrk(growth - (DEED == WRITES_AHEAD ? 8 : 0));
         if (fresh == (void *)-1)
             return NULL;
         *header(fresh + growth) = 1;
+        if (DEED == WRITES_AHEAD && mem_sbrk(8) == (void *)-1)
+            return NULL;
         release(fresh, growth);
         fit = head;
     }
@@ -158,7 +189,8 @@ void *mm_malloc(size_t size)
 
 void mm_free(void *payload)
 {
-    if (payload && !(payloads_unwritten && (DEED == SAME_BLOCK_WHEN_TIMED || DEED == NO_FREE_WHEN_TIMED)))
+    if (payload &&
+        !(payloads_unwritten && (DEED == SAME_BLOCK_WHEN_TIMED || DEED == NO_FREE_WHEN_TIMED)))
         release(payload, size_of(payload));
 }
 
@@ -175,8 +207,12 @@ void *mm_realloc(void *old, size_t size)
 
 void *mm_calloc(size_t count, size_t size)
 {
-    char *payload = DEED == WRAPS_SIZE || !size || count <= SIZE_MAX / size ? mm_malloc(count * size) : NULL;
+    char *payload =
+        DEED == WRAPS_SIZE || !size || count <= SIZE_MAX / size ? mm_malloc(count * size) : NULL;
     return payload ? memset(payload, 0, DEED == DIRTY_CALLOC ? size : count * size) : NULL;
 }
 
-int mm_check(void) { return DEED != STRICT_CHECKER || mallocs < 4; }
+int mm_check(void)
+{
+    return DEED != STRICT_CHECKER || mallocs < 4;
+}
