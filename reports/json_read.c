@@ -11,6 +11,8 @@
 #include "reports/schema.h"
 
 enum { MOST_BYTES = 256 << 20, MOST_ALLOCATORS = 10000, MOST_TRACES = 10000 };
+/* As many as real results have in MOST_BYTES. jansson takes up to 250 bytes for one. */
+enum { MOST_VALUES = 12000000 };
 
 struct reader {
     const char *file;
@@ -277,12 +279,31 @@ static char *quote_long_integers(const char *bytes, size_t length, size_t *quote
     return quoted;
 }
 
+/* An upper bound, as text can hold these characters too. */
+static size_t count_values(const char *bytes, size_t length)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < length; at++)
+        count += bytes[at] == ',' || bytes[at] == '[' || bytes[at] == '{';
+    return count;
+}
+
+/* jansson would report a lack of memory as a mistake in the file. */
+static void *must_malloc(size_t size)
+{
+    return must(malloc(size));
+}
+
 bool report_json_parse(const char *name, const char *bytes, size_t length, struct result *result,
                        struct error *error)
 {
     if (length > MOST_BYTES)
         return fail(error, STATUS_BAD_INPUT, "%s: a result may have at most %s", name,
                     size_text(MOST_BYTES).text);
+    if (count_values(bytes, length) > MOST_VALUES)
+        return fail(error, STATUS_BAD_INPUT, "%s: a result may have at most %d values", name,
+                    MOST_VALUES);
+    json_set_alloc_funcs(must_malloc, free);
     size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     char *text = quote_long_integers(bytes + mark, length - mark, &length);
     json_error_t problem;

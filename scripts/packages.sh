@@ -36,7 +36,7 @@ need_for_run() {
 need_for_test() {
     need_for_run
     need libcmocka-dev header cmocka.h
-    for tool in bats jq gdb git sqlite3 python3 parallel g++ perl zstd; do
+    for tool in bats jq gdb git sqlite3 python3 parallel g++ perl zstd zip unzip; do
         need "$tool" program "$tool"
     done
     need librsvg2-bin program rsvg-convert
