@@ -135,6 +135,10 @@ static bool read_words(const struct usage *usage, int argc, char **argv, struct 
     const struct flag *previous = NULL;
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, syntax.letters, syntax.options, NULL)) != -1;) {
+        if (code == OPERAND && usage->operands_are_command) {
+            optind--;
+            break;
+        }
         const struct flag *flag = find_flag(&syntax, code);
         int digit = code == OPERAND && strlen(optarg) == 1 ? (unsigned char)*optarg : code;
         if (previous && previous->kind == FLAG_LEVEL && digit >= '0' && digit <= '9')

@@ -29,6 +29,7 @@ struct usage {
     const char *synopsis, *about, *examples;
     const struct flag_group *const *groups; /* ends in NULL */
     size_t least_operands, most_operands;
+    bool operands_are_command; /* options end at the first operand */
 };
 
 struct arguments {

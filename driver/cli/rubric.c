@@ -89,11 +89,20 @@ static const char *describe_ramp(struct arena *arena, const struct ramp *ramp, d
                                         : "");
 }
 
+static const char *describe_points(struct arena *arena, const struct points *points)
+{
+    const char *text = arena_format(arena, "%g performance", points->performance);
+    if (points->correctness > 0)
+        text = arena_format(arena, "%g correctness + %s", points->correctness, text);
+    if (points->per_valid_trace > 0)
+        text = arena_format(arena, "%g a valid trace + %s", points->per_valid_trace, text);
+    return text;
+}
+
 static void note_rubric(const struct rubric *rubric, struct settings *settings)
 {
     struct arena *arena = settings->arena;
     const struct scoring *scoring = &rubric->scoring;
-    const struct points *points = &rubric->points;
     settings_note(settings, "weight", arena_format(arena, "%g", scoring->weight));
     settings_note(settings, "utilization_ramp",
                   describe_ramp(arena, &scoring->utilization, 100, "%"));
@@ -109,10 +118,7 @@ static void note_rubric(const struct rubric *rubric, struct settings *settings)
         settings_note(settings, "reference", rubric->work_reference);
     }
     if (settings_get(settings, "points"))
-        settings_note(settings, "points",
-                      arena_format(arena, "%g a valid trace + %g x valid share + %g x P",
-                                   points->per_valid_trace, points->correctness,
-                                   points->performance));
+        settings_note(settings, "points", describe_points(arena, &rubric->points));
 }
 
 bool rubric_read(struct rubric *rubric, struct settings *settings, struct error *error)
