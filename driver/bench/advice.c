@@ -31,7 +31,7 @@ static const char *placement_advice(const struct symptoms *symptoms)
                "rare.";
     if (symptoms->passed_over_gaps) {
         if (!symptoms->has_reused)
-            return "Reuse freed blocks. No freed byte was ever handed out again.";
+            return "Reuse and merge freed blocks. No freed byte was ever handed out again.";
         if (!symptoms->has_merged && !symptoms->has_split)
             return "Split and merge free blocks. A freed block only ever came back whole.";
         if (!symptoms->has_merged)

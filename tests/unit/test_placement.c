@@ -271,7 +271,7 @@ static void made_up_allocators_get_their_advice(void **state)
     (void)state;
     use_churn(100, 500);
     study((struct placement){.peak_heap = bump(8), .alignment = 8});
-    expect_advice("Reuse freed blocks");
+    expect_advice("Reuse and merge");
     study((struct placement){.peak_heap = bump(8), .alignment = 8, .is_collector = true});
     expect_advice("Collect sooner");
 
