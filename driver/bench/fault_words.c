@@ -387,7 +387,7 @@ struct fault_words fault_words(const struct pairing *pairing, const struct failu
             .message = SAY("the payload from %s, at 0x%" PRIx64 ", is not %" PRIu64 "-byte aligned",
                            scene->function, fault->address, fault->value),
             .cause = "The padding before the first block, and every block's size, must keep each "
-                     "payload aligned."};
+                     "payload aligned; if the course asks for less, set --alignment."};
     case FAULT_OUTSIDE:
         return outside(scene);
     case FAULT_OVERLAP:

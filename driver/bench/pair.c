@@ -327,7 +327,8 @@ void pair_pass_on_remarks(const struct pair *pair)
     if (!entrant->garbage_note && session->report.surviving_garbage &&
         session->report.garbage_op < pair->pairing.trace->op_count)
         entrant->garbage_note = arena_format(
-            arena_of(pair), "%s:%lu: %" PRIu64 " unreachable blocks survived gc.",
+            arena_of(pair),
+            "%s:%lu: garbage survived gc here first; at most, %" PRIu64 " unreachable blocks did.",
             pair->pairing.trace->path, trace_line(pair->pairing.trace, session->report.garbage_op),
             session->report.surviving_garbage);
 }

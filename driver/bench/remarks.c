@@ -1,6 +1,7 @@
 #include "driver/bench/remarks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/text.h"
 #include "driver/bench/fault_words.h"
@@ -154,6 +155,12 @@ void remarks_add(const struct run *run, const struct entrant *entrant)
     if (subject->build_error)
         return;
     note_conduct(run, entrant);
+    char *warnings = subject->build_warnings
+                         ? arena_format(&run->result->arena, "%s", subject->build_warnings)
+                         : NULL;
+    for (char *line; result->note_count < MOST_NOTES - 1 && (line = strsep(&warnings, "\n"));)
+        if (*line)
+            add_note(result, line);
 
     bool any_valid = false, any_fault = false;
     for (size_t i = 0; i < result->trace_count; i++) {

@@ -123,10 +123,10 @@ static void check_collection(const struct check *check)
     if (stats.blocks_in_use < reachable)
         fault_raise((struct fault){
             .kind = FAULT_RECLAIMED, .block = NO_OP, .value = reachable - stats.blocks_in_use});
-    if (stats.blocks_in_use - reachable > report->surviving_garbage) {
-        report->surviving_garbage = stats.blocks_in_use - reachable;
+    if (!report->surviving_garbage)
         report->garbage_op = report->op;
-    }
+    if (stats.blocks_in_use - reachable > report->surviving_garbage)
+        report->surviving_garbage = stats.blocks_in_use - reachable;
 }
 
 static void check_op(struct check *check, size_t index)

@@ -8,6 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #include "driver/worker/check.h"
 #include "driver/worker/confine.h"
@@ -52,6 +53,7 @@ static void start(struct shared_page *page)
     (void)!write(first_to_kill, "1000", 4);
     close(first_to_kill);
     setvbuf(stdout, NULL, _IONBF, 0);
+    fwide(stderr, -1); /* or perror would open a stream of its own */
 
     rig_open(&rig, page);
     for (int file = SHARED_FILE; file <= LOG_FILE; file++)

@@ -97,7 +97,7 @@ need_libgc() {
         planted "${expected%:*}"
         [[ $status == 0 ]]
         holds ".status == \"ok\" and .collector.surviving_garbage == ${expected#*:}"
-        contains "$output" "graph.rep:19: ${expected#*:} unreachable blocks survived gc"
+        contains "$output" "graph.rep:19: garbage survived gc here first; at most, ${expected#*:} "
     done
 }
 
