@@ -11,6 +11,7 @@
 
 #include "driver/base/memory.h"
 #include "driver/bench/anatomy.h"
+#include "driver/bench/marks.h"
 #include "driver/trace/summary.h"
 #include "driver/trace/weight.h"
 
@@ -98,6 +99,7 @@ struct allocator_result {
     double spread;                            /* of ops_per_sec */
     double utilization_term, throughput_term; /* they sum to the score */
     double score;                             /* P; 1 is full marks */
+    const struct marks *marks;                /* its grade, when a class is graded */
 
     struct trace_result *traces; /* every allocator of a result has the same traces, in order */
     size_t trace_count;
