@@ -221,13 +221,13 @@ static bool read_result(const struct reader *reader, const json_t *root, struct 
 {
     const json_t *schema = member(root, "schema"), *traces = member(root, "traces");
     struct place allocators = {NULL, "allocators", 0};
-    if (json_integer_value(schema) < 1)
+    if (json_number_value(schema) < 1)
         return expected(reader, &(struct place){NULL, "schema", 0},
                         "a schema number: is this a result that mdriver --json saved?");
-    if (json_integer_value(schema) > SCHEMA_VERSION)
+    if (json_number_value(schema) > SCHEMA_VERSION)
         return fail(reader->error, STATUS_BAD_INPUT,
-                    "%s has schema %lld, but this mdriver reads up to %d: use a newer one",
-                    reader->file, json_integer_value(schema), SCHEMA_VERSION);
+                    "%s has schema %g, but this mdriver reads up to %d: use a newer one",
+                    reader->file, json_number_value(schema), SCHEMA_VERSION);
     if (!read_value(reader, NULL, root, &result_type, result))
         return false;
     if (result->weight > 1)
