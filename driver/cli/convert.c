@@ -1,64 +1,63 @@
-#include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "driver/base/output.h"
+#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 #include "driver/trace/import.h"
 #include "driver/trace/import_stock.h"
 
-static const char help[] =
-    "Usage: mdriver convert --from FORMAT IN -o TRACE [OPTIONS]\n"
-    "\n"
-    "Turns another tool's log into a trace. A free of a block that was never seen is counted and\n"
-    "skipped. With --from rep, rewrites a trace so that a course's stock driver can read it: "
-    "dense\n"
-    "ids, and only a, r and f. IN or TRACE may be - for standard input or output.\n"
-    "\n"
-    "Options:\n"
-    "      --from FORMAT     mtrace, heaptrack (raw or not, uncompressed), android or rep\n"
-    "  -o, --output TRACE    where the trace goes\n"
-    "  -h, --help            show this help\n"
-    "\n"
-    "With --from rep:\n"
-    "      --header FAMILY   csapp (the default), csci380, cmu-2013, cmu-2016, penn-state or none\n"
-    "      --first N         keep only the first N ops\n"
-    "      --balance         end by freeing every block that is left\n"
-    "\n"
-    "Examples:\n"
-    "  zstd -dc heaptrack.app.zst | mdriver convert --from heaptrack - -o app.rep\n"
-    "  mdriver convert --from rep app.rep --first 20000 --balance -o app-bal.rep\n";
-
-static const struct format {
-    const char *name;
-    bool (*import)(struct import *import, struct error *error); /* NULL for a trace */
-} formats[] = {{"mtrace", import_mtrace},
-               {"heaptrack", import_heaptrack},
-               {"android", import_android},
-               {"rep", NULL}};
-
-static const struct {
-    const char *name;
-    enum header_family family;
-} headers[] = {{"csapp", FAMILY_CSAPP},         {"csci380", FAMILY_CSAPP},
-               {"cmu-2013", FAMILY_CMU_2013},   {"cmu-2016", FAMILY_CMU_2016},
-               {"penn-state", FAMILY_CMU_2016}, {"none", FAMILY_NONE}};
-
-struct conversion {
-    const struct format *format;
-    const char *in, *out;
-    struct stock_options stock;
-    bool has_stock_options, wants_help;
+static const struct flag flags[] = {
+    {0, "from", "FORMAT", .help = "mtrace, heaptrack (decompressed), android or rep"},
+    {'o', "output", "TRACE", .help = "where the trace goes"},
+    {0},
 };
 
-static bool convert_log(const struct format *format, FILE *in, const char *name, FILE *out,
-                        uint64_t *ops, struct error *error)
+static const struct flag stock_flags[] = {
+    {0, "header", "FAMILY",
+     .help = "csapp (default), csci380, cmu-2013, cmu-2016, penn-state, none"},
+    {0, "first", "N", .help = "keep only the first N ops"},
+    {0, "balance", .help = "end by freeing every block that is left"},
+    {0},
+};
+
+static const struct usage usage = {
+    .command = "mdriver convert",
+    .synopsis = "--from FORMAT IN -o TRACE [OPTIONS]",
+    .about = "Turns another tool's log into a trace, or rewrites a trace for a stock driver.\n"
+             "A free of a block that a log never showed is counted and skipped. A rewritten\n"
+             "trace has dense ids and only a, r and f. IN or TRACE may be - for a pipe.",
+    .examples = "  zstd -dc heaptrack.app.zst | mdriver convert --from heaptrack - -o app.rep\n"
+                "  mdriver convert --from rep app.rep --first 20000 --balance -o app-bal.rep",
+    .groups =
+        (const struct flag_group *const[]){&(struct flag_group){"Options", flags},
+                                           &(struct flag_group){"With --from rep", stock_flags},
+                                           NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+};
+
+static const char *const formats[] = {"mtrace", "heaptrack", "android", "rep", NULL};
+static importer *const importers[] = {import_mtrace, import_heaptrack, import_android, NULL};
+
+static const char *const headers[] = {"csapp",      "csci380", "cmu-2013", "cmu-2016",
+                                      "penn-state", "none",    NULL};
+static const enum header_family families[] = {FAMILY_CSAPP,    FAMILY_CSAPP,    FAMILY_CMU_2013,
+                                              FAMILY_CMU_2016, FAMILY_CMU_2016, FAMILY_NONE};
+
+struct conversion {
+    int format; /* indexes formats and importers */
+    const char *in, *out;
+    struct stock_options stock;
+};
+
+static bool convert_log(int format, FILE *in, const char *name, FILE *out, uint64_t *ops,
+                        struct error *error)
 {
-    struct import import = {.in = in, .name = name, .format = format->name, .transcript.out = out};
-    bool read = format->import(&import, error);
+    struct import import = {
+        .in = in, .name = name, .format = formats[format], .transcript.out = out};
+    bool read = importers[format](&import, error);
     if (read && import.unfinished_line)
         notice("%s:%lu: the log may be cut short: its last line %s", name, import.unfinished_line,
                import.skipped_unfinished_line ? "is incomplete, and was skipped"
@@ -99,7 +98,7 @@ static bool convert(const struct conversion *conversion, struct error *error)
     struct output output;
     uint64_t ops = 0;
     bool done = output_open(&output, conversion->out, error) &&
-                (conversion->format->import
+                (importers[conversion->format]
                      ? convert_log(conversion->format, in, name, output.stream, &ops, error)
                      : convert_trace(&conversion->stock, in, name, output.stream, &ops, error)) &&
                 output_commit(&output, error);
@@ -111,84 +110,37 @@ static bool convert(const struct conversion *conversion, struct error *error)
     return done;
 }
 
-static bool set_option(struct conversion *conversion, int option, const char *value,
-                       struct error *error)
+static bool read_arguments(const struct arguments *arguments, struct conversion *conversion,
+                           struct error *error)
 {
-    char *end;
-    conversion->has_stock_options |= option == 'H' || option == 'N' || option == 'B';
-    switch (option) {
-    case 'F':
-        for (size_t i = 0; i < COUNT_OF(formats); i++)
-            if (strcasecmp(value, formats[i].name) == 0) {
-                conversion->format = &formats[i];
-                return true;
-            }
-        return fail(error, STATUS_BAD_INPUT,
-                    "--from takes mtrace, heaptrack, android or rep, not '%s'", value);
-    case 'H':
-        for (size_t i = 0; i < COUNT_OF(headers); i++)
-            if (strcasecmp(value, headers[i].name) == 0) {
-                conversion->stock.header = headers[i].family;
-                return true;
-            }
-        return fail(
-            error, STATUS_BAD_INPUT,
-            "--header takes csapp, csci380, cmu-2013, cmu-2016, penn-state or none, not '%s'",
-            value);
-    case 'N':
-        conversion->stock.first = strtoull(value, &end, 10);
-        return (isdigit((unsigned char)*value) && !*end && conversion->stock.first > 0) ||
-               fail(error, STATUS_BAD_INPUT, "--first takes a whole number above 0, not '%s'",
-                    value);
-    case 'B':
-        return conversion->stock.balance = true;
-    case 'o':
-        conversion->out = value;
-        return true;
-    case 'h':
-        return conversion->wants_help = true;
-    default:
-        return fail(error, STATUS_BAD_INPUT, "see mdriver convert --help");
-    }
-}
-
-static bool parse_arguments(int argc, char **argv, struct conversion *conversion,
-                            struct error *error)
-{
-    static const struct option options[] = {{"from", required_argument, NULL, 'F'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"header", required_argument, NULL, 'H'},
-                                            {"first", required_argument, NULL, 'N'},
-                                            {"balance", no_argument, NULL, 'B'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;)
-        if (!set_option(conversion, option, optarg, error))
-            return false;
-    if (conversion->wants_help)
-        return true;
-    conversion->in = argv[optind];
-    if (!conversion->format || !conversion->out || optind != argc - 1) {
-        fail(error, STATUS_BAD_INPUT, "convert needs %s: mdriver convert --from FORMAT IN -o TRACE",
-             !conversion->format ? "a format"
-             : !conversion->out  ? "a file to write"
-                                 : "one file to read");
+    const struct node *from = arguments_get(arguments, "from");
+    const struct node *header = arguments_get(arguments, "header");
+    const struct node *first = arguments_get(arguments, "first");
+    int family = 0;
+    if (!node_choice(from, formats, &conversion->format, error) ||
+        !node_choice(header, headers, &family, error) ||
+        !node_integer(first, 1, UINT32_MAX, &conversion->stock.first, error))
         return false;
-    }
-    return !(conversion->has_stock_options && conversion->format->import) ||
+    conversion->in = arguments->operands[0];
+    conversion->out = arguments_text(arguments, "output");
+    conversion->stock.header = families[family];
+    conversion->stock.balance = arguments_get(arguments, "balance") != NULL;
+    if (!from || !conversion->out)
+        return fail(error, STATUS_BAD_INPUT, "convert needs %s",
+                    from ? "a file to write: -o TRACE" : "a format: --from FORMAT");
+    return !importers[conversion->format] || !(header || first || conversion->stock.balance) ||
            fail(error, STATUS_BAD_INPUT,
                 "--header, --first and --balance go with --from rep: convert the log first");
 }
 
 int command_convert(int argc, char **argv)
 {
+    struct arena arena = {0};
+    struct arguments arguments;
     struct conversion conversion = {0};
     struct error error;
-    if (!parse_arguments(argc, argv, &conversion, &error))
-        return error_report(&error);
-    if (conversion.wants_help) {
-        fputs(help, stdout);
-        return STATUS_OK;
-    }
-    return convert(&conversion, &error) ? STATUS_OK : error_report(&error);
+    bool done = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
+                read_arguments(&arguments, &conversion, &error) && convert(&conversion, &error);
+    arena_release(&arena);
+    return done ? STATUS_OK : error_report(&error);
 }

@@ -1,4 +1,3 @@
-#include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -6,33 +5,40 @@
 #include "driver/base/home.h"
 #include "driver/base/text.h"
 #include "driver/bench/subject.h"
+#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 #include "driver/record/launch.h"
 #include "driver/record/shared.h"
 #include "memlib_control.h"
 
-static const char help[] =
-    "Usage: mdriver exec -m ALLOCATOR [OPTIONS] -- COMMAND [ARGUMENT...]\n"
-    "\n"
-    "Runs an unmodified, dynamically linked program with an allocator on memlib as its malloc.\n"
-    "When the program ends, reports the peak heap and the blocks left, on standard error. The\n"
-    "program's input, output, signals and exit status pass through. Threads take turns in the\n"
-    "allocator, and each process has a heap of its own.\n"
-    "\n"
-    "Options:\n"
-    "  -m, --allocator A       NAME, NAME:PARAM=VALUE,..., FILE.c, FILE.c:MACRO=VALUE,... or "
-    "FILE.so\n"
-    "      --heap-limit SIZE   the most heap for each process (default 4G)\n"
-    "      --cflags FLAGS      more compiler flags for FILE.c\n"
-    "  -q, --quiet             print only warnings and errors\n"
-    "  -h, --help              show this help\n"
-    "\n"
-    "Example:\n"
-    "  mdriver exec -m mm.c -- sqlite3 :memory: 'select 1'\n";
+static const struct flag flags[] = {
+    {'m', "allocator", "A", "NAME[:PARAM=VALUE,...], FILE.c[:MACRO=VALUE,...], FILE.so",
+     .kind = FLAG_REPEATED},
+    {0, "heap-limit", "SIZE", .help = "for each process, such as 20M (default 4GiB)"},
+    {0, "cflags", "FLAGS", .help = "more flags for the compiler"},
+    {0, "source", "FILE", "another file to compile; may be repeated", .kind = FLAG_REPEATED},
+    {'q', "quiet", .help = "print only warnings and errors"},
+    {0},
+};
+
+static const struct usage usage = {
+    .command = "mdriver exec",
+    .synopsis = "-m A [OPTIONS] -- COMMAND...",
+    .about = "Runs an unmodified program with an allocator on memlib as its malloc.\n"
+             "Then reports the peak heap and the blocks left at exit, on standard error.\n"
+             "The program's input, output, signals and exit status pass through. Threads take\n"
+             "turns in the allocator, and each process has a heap of its own.",
+    .examples = "  mdriver exec -m mm.c -- sqlite3 :memory: 'select 1'",
+    .groups = (const struct flag_group *const[]){&(struct flag_group){"Options", flags}, NULL},
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .operands_are_command = true,
+};
 
 enum { MOST_PROCESSES_LISTED = 10 };
 
 struct execution {
+    char *const *command;
     const char *spec;
     uint64_t heap_limit;
     struct build_options build;
@@ -125,7 +131,7 @@ static bool prepare_subject(struct execution *execution, struct error *error)
     return true;
 }
 
-static bool run(struct execution *execution, char **command, struct error *error)
+static bool run(struct execution *execution, struct error *error)
 {
     struct arena *arena = &execution->arena;
     const char *guest = arena_adopt(arena, built_path("preload/guest.so"));
@@ -133,62 +139,50 @@ static bool run(struct execution *execution, char **command, struct error *error
         arena_format(arena, EXEC_GUEST_VARIABLE "=%s", guest),
         arena_format(arena, EXEC_ALLOCATOR_VARIABLE "=%s", execution->subject.library),
         arena_format(arena, EXEC_LIMIT_VARIABLE "=%" PRIu64, execution->heap_limit), NULL};
-    struct launch_request request = {
-        command, "preload/host.so", EXEC_FOLDER_VARIABLE, settings, NULL, NULL};
+    struct launch_request request = {.argv = execution->command,
+                                     .library = "preload/host.so",
+                                     .folder_variable = EXEC_FOLDER_VARIABLE,
+                                     .settings = settings};
     return launch_run(&request, arena, &execution->launch, error);
 }
 
-static int execute(struct execution *execution, char **command)
+static bool read_arguments(struct execution *execution, int argc, char **argv, struct error *error)
 {
-    struct error error;
-    int status;
-    foreground_prepare();
-    if (prepare_subject(execution, &error) && run(execution, command, &error)) {
-        report(execution);
-        status = launch_status(&execution->launch,
-                               launch_was_followed(&execution->launch, &error) ? NULL : &error);
-    } else {
-        status = error_report(&error);
-    }
-    arena_release(&execution->arena);
-    return status;
+    struct arguments arguments;
+    if (!arguments_parse(&usage, argc, argv, &execution->arena, &arguments, error) ||
+        !node_size(arguments_get(&arguments, "heap-limit"), &execution->heap_limit, error))
+        return false;
+    const struct node *allocators = arguments_get(&arguments, "allocator");
+    const struct node *sources = arguments_get(&arguments, "source");
+    if (!allocators || allocators->child_count != 1)
+        return fail(error, STATUS_BAD_INPUT, "exec needs one allocator: -m A");
+    execution->spec = allocators->children->text;
+    execution->command = (char *const *)arguments.operands;
+    execution->quiet = arguments_get(&arguments, "quiet") != NULL;
+
+    struct build_options *build = &execution->build;
+    build->cflags = arguments_text(&arguments, "cflags");
+    for (size_t i = 0; sources && i < sources->child_count; i++)
+        APPEND(build->extra_sources, build->extra_source_count, sources->children[i].text);
+    arena_adopt(&execution->arena, build->extra_sources);
+    return execution->heap_limit > 0 ||
+           fail(error, STATUS_BAD_INPUT, "--heap-limit must be above 0");
 }
 
 int command_exec(int argc, char **argv)
 {
-    static const struct option options[] = {{"allocator", required_argument, NULL, 'm'},
-                                            {"heap-limit", required_argument, NULL, 'L'},
-                                            {"cflags", required_argument, NULL, 'C'},
-                                            {"quiet", no_argument, NULL, 'q'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
     struct execution execution = {.heap_limit = MEM_DEFAULT_LIMIT};
-    int allocators = 0;
-    for (int option; (option = getopt_long(argc, argv, "+m:qh", options, NULL)) != -1;) {
-        if (option == 'm') {
-            execution.spec = optarg;
-            allocators++;
-        } else if (option == 'L') {
-            if (!text_to_size(optarg, &execution.heap_limit) || execution.heap_limit == 0) {
-                notice("mdriver: --heap-limit needs a size such as 100M, not '%s'", optarg);
-                return STATUS_BAD_INPUT;
-            }
-        } else if (option == 'C') {
-            execution.build.cflags = optarg;
-        } else if (option == 'q') {
-            execution.quiet = true;
-        } else if (option == 'h') {
-            fputs(help, stdout);
-            return STATUS_OK;
-        } else {
-            notice("see mdriver exec --help");
-            return STATUS_BAD_INPUT;
-        }
+    struct error error;
+    int status;
+    foreground_prepare();
+    if (read_arguments(&execution, argc, argv, &error) && prepare_subject(&execution, &error) &&
+        run(&execution, &error)) {
+        report(&execution);
+        bool followed = launch_was_followed(&execution.launch, &error);
+        status = launch_status(&execution.launch, followed ? NULL : &error);
+    } else {
+        status = error_report(&error);
     }
-    if (allocators != 1 || optind == argc) {
-        notice("mdriver: exec needs %s: mdriver exec -m ALLOCATOR -- COMMAND...",
-               allocators != 1 ? "one allocator" : "a command");
-        return STATUS_BAD_INPUT;
-    }
-    return execute(&execution, argv + optind);
+    arena_release(&execution.arena);
+    return status;
 }

@@ -19,9 +19,8 @@ struct import {
     bool skipped_unfinished_line; /* it made no sense */
 };
 
-/* Each adds the log's calls to the transcript. A log without any is refused. */
-bool import_mtrace(struct import *import, struct error *error);
-bool import_heaptrack(struct import *import, struct error *error);
-bool import_android(struct import *import, struct error *error);
+/* Adds the log's calls to the transcript. A log without any is refused. */
+typedef bool importer(struct import *import, struct error *error);
+importer import_mtrace, import_heaptrack, import_android;
 
 #endif

@@ -72,8 +72,7 @@ static void count_block(struct pass *pass, struct held_block *block, enum call_k
 {
     struct numbering *ids = pass->ids;
     if (kind == CALL_MALLOC) {
-        block->id = (int64_t)ids->blocks;
-        APPEND(ids->needs_low_id, ids->blocks, false);
+        block->id = (int64_t)ids->blocks++;
     } else if (kind == CALL_REALLOC && pass->options->header == FAMILY_CSAPP) {
         ids->needy += !ids->needs_low_id[block->id];
         ids->needs_low_id[block->id] = true;
@@ -161,7 +160,7 @@ static void write_header(FILE *out, enum header_family family, enum trace_weight
 bool stock_write(const struct trace *trace, const struct stock_options *options, FILE *out,
                  struct stock_counts *counts, struct error *error)
 {
-    struct numbering ids = {0};
+    struct numbering ids = {.needs_low_id = allocate(trace->op_count, sizeof(bool))};
     struct pass counting = {.trace = trace, .options = options, .ids = &ids}, writing = counting;
     bool good = make_pass(&counting, error);
     if (good && ids.blocks == 0) {

@@ -220,6 +220,12 @@ start_job() {
     contains "$output" "env became static_calls"
 }
 
+@test "the command's own options are left to it" {
+    mdriver record -o app.rep sort -o sorted -h <<<"b"
+    [ "$(<sorted)" = b ]
+    is_valid app.rep
+}
+
 @test "bad usage is refused before the program runs" {
     run -2 mdriver record -o missing/app.rep -- touch ran
     run -2 mdriver record -- touch ran

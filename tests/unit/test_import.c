@@ -7,8 +7,6 @@
 #include "driver/trace/import.h"
 #include "tests/unit/trace_text.h"
 
-typedef bool importer(struct import *import, struct error *error);
-
 /* Checks the trace that comes out or, if the log is refused, the message. */
 static struct import expect(importer *read, const char *log, const char *expected)
 {
