@@ -1,12 +1,15 @@
 #include "driver/bench/c_outline.h"
 
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/bench/c_lexer.h"
 
-enum { LONGEST_NAME = 128, LONGEST_HEAD = 64, MOST_FILES = 1000 };
+/* These bound what a hostile source can cost. What lies beyond them goes unseen. */
+enum { LONGEST_NAME = 128, LONGEST_HEAD = 64, LONGEST_PROTOTYPE = 256 };
+enum { MOST_NAMES = 100000, MOST_FILES = 200 };
 
 struct scan {
     struct c_outline *outline;
@@ -18,6 +21,9 @@ struct scan {
     size_t head_length;
     /* The last function declared, which a { then defines, even after old-style parameters. */
     struct c_name *function;
+    char prototype[LONGEST_PROTOTYPE]; /* "" if it needs more than standard types */
+    size_t new_names;
+    struct c_name unseen;
 };
 
 static int compare_names(const void *left, const void *right)
@@ -32,6 +38,8 @@ static struct c_name *enter(struct scan *scan, struct c_token word)
     void **node = tfind(&(struct c_name){.name = text}, &scan->outline->names, compare_names);
     if (node)
         return *node;
+    if (scan->new_names++ >= MOST_NAMES)
+        return &scan->unseen;
     struct c_name *name = arena_allocate(scan->arena, 1, sizeof *name);
     name->name = arena_format(scan->arena, "%s", text);
     must(tsearch(name, &scan->outline->names, compare_names));
@@ -103,7 +111,7 @@ static void describe_function(struct scan *scan, size_t open)
     const struct c_token *head = scan->head;
     size_t close = scan->head_length - 1;
     bool standard = open > 1;
-    const char *prototype = "";
+    size_t length = 0;
     function->parameter_count =
         close > open + 1 && !(close == open + 2 && c_token_is(head[open + 1], "void"));
     function->takes_pointer = false;
@@ -115,11 +123,20 @@ static void describe_function(struct scan *scan, size_t open)
                                !c_token_is(head[i - 1], ",");
         if (head[i].kind == C_WORD && i != open - 1 && !is_standard_type(head[i]))
             standard = standard && names_parameter;
+        else if (length + head[i].length + 1 < LONGEST_PROTOTYPE)
+            length += (size_t)sprintf(scan->prototype + length, "%.*s ", (int)head[i].length,
+                                      head[i].start);
         else
-            prototype =
-                arena_format(scan->arena, "%s%.*s ", prototype, (int)head[i].length, head[i].start);
+            standard = false;
     }
-    function->prototype = standard ? prototype : NULL;
+    scan->prototype[standard ? length : 0] = '\0';
+}
+
+static void note_definition(struct scan *scan)
+{
+    if (!scan->function->is_defined && *scan->prototype)
+        scan->function->prototype = arena_format(scan->arena, "%s", scan->prototype);
+    scan->function->is_defined = true;
 }
 
 /* Called at a ) that returns to file scope. */
@@ -147,7 +164,7 @@ static void read_at_file_scope(struct scan *scan, struct c_token token)
     if (c_token_is(token, ";") || c_token_is(token, "{")) {
         bool opens_body = *token.start == '{' && (!last || c_token_is(*last, ")"));
         if (opens_body && scan->function && !scan->in_initialiser)
-            scan->function->is_defined = true;
+            note_definition(scan);
         if (*token.start == '{')
             scan->function = NULL;
         scan->in_initialiser = scan->in_initialiser && *token.start == '{';

@@ -101,12 +101,7 @@ bool handout_read(const char *source, const struct build_options *options, struc
         return false;
     size_t count;
     const char **folders = texts(&table, "setting_trace_folder", arena, &count);
-    const char *home = folder_of(handout->path, arena);
-    if (count == 1 && (folders[0][0] == '/' || strcmp(home, ".") == 0))
-        handout->trace_folder = *folders[0] ? folders[0] : ".";
-    else if (count == 1)
-        handout->trace_folder =
-            arena_format(arena, "%s/%s", home, folders[0] + (strncmp(folders[0], "./", 2) ? 0 : 2));
+    handout->trace_folder = count ? folders[0] : NULL;
     handout->traces = texts(&table, "setting_traces", arena, &handout->trace_count);
     return read_numbers(&table, handout, error);
 }

@@ -11,9 +11,9 @@ struct handout {
     const char *path; /* NULL if the source has no config.h beside it */
     size_t alignment;
     uint64_t heap_limit;
-    double weight;           /* UTIL_WEIGHT */
-    double full_ops_per_sec; /* AVG_LIBC_THRUPUT */
-    const char *trace_folder;
+    double weight;            /* UTIL_WEIGHT */
+    double full_ops_per_sec;  /* AVG_LIBC_THRUPUT */
+    const char *trace_folder; /* as written */
     const char **traces;
     size_t trace_count;
 };

@@ -32,13 +32,13 @@ fault() {
 }
 
 @test "running out of memory is not faked by cutting the frees" {
-    for i in {1..300}; do printf 'a %d 8000\nf %d\n' "$i" "$i"; done >long.rep
-    shrinks "$(fault 20)" long.rep 600 out-of-memory "" --heap-limit 1M
+    for i in {1..20}; do printf 'a %d 8000\nf %d\n' "$i" "$i"; done >long.rep
+    shrinks "$(fault 20)" long.rep 40 out-of-memory NULL --heap-limit 64K
     holds '.traces[0].peak_payload == 8000'
 }
 
 @test "a trace with references keeps the stores that matter" {
-    shrinks "$DATA/dropin/forgetful.c" "$ROOT/traces/references/cyclic-graph.rep" 6 invalid ""
+    shrinks "$DATA/dropin/forgetful.c" "$ROOT/traces/references/tree.rep" 5 invalid reclaimed
     grep -q '^p ' small.rep
 }
 
