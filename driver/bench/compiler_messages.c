@@ -71,12 +71,28 @@ static bool is_toolchain_noise(const char *line)
     return *line == '\0';
 }
 
+/* The compiler takes a limit for a bug of its own, and asks for a report. */
+static bool tells_of_limit(const char *line)
+{
+    static const char *const signs[] = {" signal terminated program ", "virtual memory exhausted",
+                                        "out of memory", "unable to execute command"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (is_kind(line, signs[i]))
+            return true;
+    return false;
+}
+
 const char *messages_errors(const char *messages, const char *source, struct arena *arena)
 {
     struct digest digest = {.arena = arena, .most = MOST_ERROR_LINES};
     char *rest = arena_format(arena, "%s", messages);
     bool wanted = true; /* the diagnostic that the line belongs to */
     for (const char *line; (line = strsep(&rest, "\n"));) {
+        if (!digest.text && tells_of_limit(line))
+            return arena_format(
+                arena,
+                "%s: error: it takes more time, memory or file space than the compiler has\n%.*s",
+                source, LONGEST_LINE, line);
         const char *undefined = reword_undefined(line, source, arena);
         if (is_kind(line, "warning: "))
             wanted = false;

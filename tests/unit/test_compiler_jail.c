@@ -1,10 +1,5 @@
 /* Each way of reaching a private file is first shown to work on a source that is trusted. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,6 +10,7 @@
 #include "driver/base/output.h"
 #include "driver/base/scratch.h"
 #include "driver/bench/handout.h"
+#include "tests/unit/testing.h"
 
 #define SECRET "swordfish"
 
@@ -68,7 +64,7 @@ static struct subject build(bool untrusted)
     struct subject subject;
     struct error error = {0};
     if (!subject_prepare(in_class("alice/mm.c"), &options, &arena, &subject, &error))
-        fail_msg("%s", error.message);
+        assert_string_equal(error.message, "");
     return subject;
 }
 

@@ -1,9 +1,3 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +8,7 @@
 #include "driver/bench/c_outline.h"
 #include "driver/bench/elf_symbols.h"
 #include "driver/trace/random.h"
+#include "tests/unit/testing.h"
 
 static const char program[] =
     "# 1 \"/usr/include/stdlib.h\" 1 3 4\n"
