@@ -143,7 +143,7 @@ bool report_terminal_plots(FILE *out, const struct result *result, int width, st
     struct arena arena = {0};
     struct lineup lineup = lineup_of(&arena, result);
     struct bytes script;
-    FILE *stream = must(open_memstream(&script.start, &script.length));
+    FILE *stream = memory_stream(&script.start, &script.length);
     write_text_charts(stream, &lineup,
                       width < NARROWEST ? NARROWEST
                       : width > WIDEST  ? WIDEST

@@ -159,7 +159,7 @@ static struct folder_file *read_manifest(const struct folder *folder, size_t *co
 static void draft_manifest(struct folder *folder)
 {
     struct bytes text;
-    FILE *out = must(open_memstream(&text.start, &text.length));
+    FILE *out = memory_stream(&text.start, &text.length);
     for (size_t i = 0; i < folder->file_count; i++)
         fprintf(out, "%016" PRIx64 " %s\n", folder->files[i].hash, folder->files[i].name);
     fclose(out);

@@ -253,7 +253,7 @@ static char *quote_long_integers(const char *bytes, size_t length, size_t *quote
 {
     enum { DIGITS_OF_2_TO_63 = 19 };
     char *quoted;
-    FILE *out = must(open_memstream(&quoted, quoted_length));
+    FILE *out = memory_stream(&quoted, quoted_length);
     size_t copied = 0;
     bool in_string = false;
     for (size_t at = 0; at < length; at++) {

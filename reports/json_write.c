@@ -48,7 +48,7 @@ static json_t *printable_string(const char *text)
 {
     char *lines;
     size_t length;
-    FILE *out = must(open_memstream(&lines, &length));
+    FILE *out = memory_stream(&lines, &length);
     text_print_lines(out, "", text);
     fclose(out);
     json_t *string = must(json_stringn(lines, length - !text_ends_with(text, "\n")));

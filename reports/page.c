@@ -64,7 +64,7 @@ static void write_escaped(FILE *out, const char *printable)
 void page_text(FILE *out, const char *text)
 {
     struct bytes lines;
-    FILE *stream = must(open_memstream(&lines.start, &lines.length));
+    FILE *stream = memory_stream(&lines.start, &lines.length);
     text_print_lines(stream, "", text);
     fclose(stream);
     if (lines.length > 0)

@@ -117,8 +117,8 @@ struct plot *plot_new(struct arena *arena, const char *name, const char *title)
 {
     struct plot *plot = arena_allocate(arena, 1, sizeof *plot);
     *plot = (struct plot){.arena = arena, .name = name, .folder = "", .height = 2 * PLOT_LINE - 4};
-    plot->script_stream = must(open_memstream(&plot->script.start, &plot->script.length));
-    plot->data_stream = must(open_memstream(&plot->data.start, &plot->data.length));
+    plot->script_stream = memory_stream(&plot->script.start, &plot->script.length);
+    plot->data_stream = memory_stream(&plot->data.start, &plot->data.length);
     /* Bold type is wider. */
     plot->title = plot_fit(arena, title, (PLOT_WIDTH - 2 * PLOT_MARGIN) * 85 / 100);
     plot_label(plot, PLOT_MARGIN, PLOT_LINE, plot->title, "font 'sans-serif Bold,13'");

@@ -93,7 +93,7 @@ struct capture {
 
 static FILE *capture_start(struct capture *capture)
 {
-    return capture->stream = must(open_memstream(&capture->text.start, &capture->text.length));
+    return capture->stream = memory_stream(&capture->text.start, &capture->text.length);
 }
 
 static struct bytes capture_end(struct capture *capture, struct arena *arena)

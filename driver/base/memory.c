@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/text.h"
 
@@ -30,6 +31,40 @@ void *array_grow(void *array, size_t count, size_t size)
     /* The capacity is the next power of two, so it need not be stored. */
     bool full = (count & (count - 1)) == 0;
     return full ? must(reallocarray(array, count ? 2 * count : 1, size)) : array;
+}
+
+struct growing_text {
+    char **text;
+    size_t *length, capacity;
+};
+
+static ssize_t append_text(void *cookie, const char *bytes, size_t count)
+{
+    struct growing_text *growing = cookie;
+    size_t length = *growing->length + count;
+    if (length >= growing->capacity) {
+        growing->capacity = length + 1 + *growing->length;
+        *growing->text = must(realloc(*growing->text, growing->capacity));
+    }
+    *(char *)mempcpy(*growing->text + *growing->length, bytes, count) = '\0';
+    *growing->length = length;
+    return (ssize_t)count;
+}
+
+static int close_text(void *cookie)
+{
+    free(cookie);
+    return 0;
+}
+
+FILE *memory_stream(char **text, size_t *length)
+{
+    struct growing_text *growing = allocate(1, sizeof *growing);
+    *growing = (struct growing_text){text, length, 1};
+    *text = allocate(1, 1);
+    *length = 0;
+    return must(fopencookie(growing, "w",
+                            (cookie_io_functions_t){.write = append_text, .close = close_text}));
 }
 
 void *arena_adopt(struct arena *arena, void *allocation)

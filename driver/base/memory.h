@@ -3,6 +3,7 @@
 #define BASE_MEMORY_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "driver/base/error.h"
 
@@ -14,6 +15,12 @@ void *must(void *allocation) __attribute__((returns_nonnull));
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Makes room for element number `count` in an array that only this function has sized. */
 void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/*
+ * Like open_memstream, which would drop text without a word when memory runs out. It cannot seek:
+ * to start again, flush it and set *length to 0.
+ */
+FILE *memory_stream(char **text, size_t *length) __attribute__((returns_nonnull));
 
 /* Appends to a pointer-and-count array; release it with free(). */
 #define APPEND(array, count, ...)                                      \

@@ -55,7 +55,7 @@ static char *alternatives(const char *const *names)
 {
     char *text;
     size_t length;
-    FILE *out = must(open_memstream(&text, &length));
+    FILE *out = memory_stream(&text, &length);
     for (size_t i = 0; names[i]; i++)
         fprintf(out, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
     fclose(out);

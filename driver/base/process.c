@@ -116,6 +116,7 @@ pid_t process_start(const struct command *command, const int *files, int file_co
 /* Reads both pipes to their ends. False if time ran out; time spent suspended does not count. */
 static bool drain(struct pollfd pipes[2], FILE *sinks[2], size_t keep, double seconds)
 {
+    size_t kept[2] = {0};
     double before = monotonic_seconds();
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
         double now = monotonic_seconds();
@@ -130,9 +131,10 @@ static bool drain(struct pollfd pipes[2], FILE *sinks[2], size_t keep, double se
             if (!pipes[i].revents)
                 continue;
             ssize_t length = read(pipes[i].fd, buffer, sizeof buffer);
-            size_t room = keep - (size_t)ftell(sinks[i]);
+            size_t room = keep - kept[i];
             if (length > 0)
-                fwrite(buffer, 1, (size_t)length < room ? (size_t)length : room, sinks[i]);
+                kept[i] +=
+                    fwrite(buffer, 1, (size_t)length < room ? (size_t)length : room, sinks[i]);
             else
                 pipes[i].fd = -1;
         }
@@ -153,8 +155,8 @@ bool process_run(const struct command *command, double seconds, size_t keep,
     close(out[1]);
     close(err[1]);
     if (child > 0) {
-        FILE *sinks[] = {must(open_memstream(&captured->out, &captured->out_length)),
-                         must(open_memstream(&captured->err, &captured->err_length))};
+        FILE *sinks[] = {memory_stream(&captured->out, &captured->out_length),
+                         memory_stream(&captured->err, &captured->err_length)};
         struct pollfd pipes[] = {{.fd = out[0], .events = POLLIN},
                                  {.fd = err[0], .events = POLLIN}};
         captured->timed_out = !drain(pipes, sinks, keep, seconds);

@@ -61,7 +61,7 @@ char *text_printable(const char *text)
 {
     char *printable;
     size_t length;
-    FILE *out = must(open_memstream(&printable, &length));
+    FILE *out = memory_stream(&printable, &length);
     write_printable(out, text, strlen(text), false);
     fclose(out);
     return printable;
@@ -88,7 +88,7 @@ char *text_shell_word(const char *text)
 
     char *word;
     size_t length;
-    FILE *out = must(open_memstream(&word, &length));
+    FILE *out = memory_stream(&word, &length);
     fputc('\'', out);
     for (const char *at = text; *at; at++)
         if (*at == '\'')

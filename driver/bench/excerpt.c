@@ -126,7 +126,7 @@ struct trace *excerpt_load(const struct excerpt *excerpt)
         return NULL;
     char *text;
     size_t length;
-    FILE *out = must(open_memstream(&text, &length));
+    FILE *out = memory_stream(&text, &length);
     excerpt_write(excerpt, false, out);
     fclose(out);
     FILE *in = must(fmemopen(text, length, "r"));

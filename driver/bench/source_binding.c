@@ -189,8 +189,8 @@ struct binding binding_choose(const struct c_outline *outline, const char *sourc
     struct binder binder = {.outline = outline, .arena = arena, .binding.flags.arena = arena};
     char *macros, *prototypes;
     size_t macros_length, prototypes_length;
-    binder.macros = must(open_memstream(&macros, &macros_length));
-    binder.prototypes = must(open_memstream(&prototypes, &prototypes_length));
+    binder.macros = memory_stream(&macros, &macros_length);
+    binder.prototypes = memory_stream(&prototypes, &prototypes_length);
     binder.interface = choose_interface(&binder);
     if (binder.interface) {
         bind_roles(&binder, source);

@@ -113,7 +113,7 @@ static bool copy_for_compiler(struct stage *stage, const char *shown, const char
     if (!text)
         return true;
     char *copy;
-    FILE *out = must(open_memstream(&copy, &copy_length));
+    FILE *out = memory_stream(&copy, &copy_length);
     fputs("#line 1 \"", out);
     for (const char *at = shown; *at; at++)
         fprintf(out, strchr("\"\\\n\r?", *at) ? "\\%03o" : "%c", (unsigned char)*at);

@@ -14,7 +14,7 @@ bool head_start_extend(struct head_start *start, const struct launched_process *
         char *path = text_format("%s/text", folder);
         start->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
         free(path);
-        start->newest = must(open_memstream(&start->text, &start->length));
+        start->newest = memory_stream(&start->text, &start->length);
         start->reader.transcript.out = start->newest;
     }
     if (start->length > 0)
@@ -23,7 +23,6 @@ bool head_start_extend(struct head_start *start, const struct launched_process *
     fflush(start->newest);
     if (write(start->file, start->text, start->length) == (ssize_t)start->length) {
         start->file_bytes += (off_t)start->length;
-        rewind(start->newest);
         start->length = 0;
     }
     return extended;

@@ -25,7 +25,7 @@ struct written {
 
 static inline FILE *written_open(struct written *written)
 {
-    return written->stream = must(open_memstream(&written->text, &written->length));
+    return written->stream = memory_stream(&written->text, &written->length);
 }
 
 static inline void written_release(struct written *written)
