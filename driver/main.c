@@ -8,7 +8,6 @@
 #include "driver/cli/commands.h"
 
 #pragma weak command_shrink
-#pragma weak command_grade
 
 static const struct {
     const char *name;

@@ -85,6 +85,7 @@ static struct trace_result not_run(const struct trace_result *trace, const char 
 
 static void withdraw_totals(const struct merger *merger, struct allocator_result *allocator)
 {
+    allocator->marks = NULL;
     add_note(merger->arena, allocator,
              arena_format(merger->arena,
                           "it ran only %zu of these %zu traces, so it is not ranked; on those it "

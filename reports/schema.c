@@ -174,17 +174,26 @@ static const struct type edge_case_type = {
     .one_line = true};
 #undef OWNER
 
+#define OWNER struct marks
+static const struct type marks_type = {
+    RECORD({MEMBER(total, number)}, {MEMBER(most_total, number)}, {MEMBER(correctness, number)},
+           {MEMBER(most_correctness, number)}, {MEMBER(performance, number)},
+           {MEMBER(most_performance, number)}, {MEMBER(valid_traces, count)},
+           {MEMBER(failed_traces, count)}),
+    .one_line = true};
+#undef OWNER
+
 #define OWNER struct allocator_result
-static const struct type allocator_type = {
-    RECORD({MEMBER(name, text), .required = true}, {MEMBER(valid, flag), .required = true},
-           {MEMBER(utilization, number)}, {MEMBER(ops_per_sec, number)},
-           {MEMBER(libc_ops_per_sec, number)}, {MEMBER(score, number)},
-           {MEMBER(utilization_term, number)}, {MEMBER(throughput_term, number)},
-           {MEMBER(relative_speed, number)}, {MEMBER(spread, number)}, {MEMBER(ceiling, number)},
-           {MEMBER(alignment, tally)}, {MEMBER(resident, flag)}, {MEMBER(static_bytes, count)},
-           {MEMBER(build_error, text)}, {MEMBER(notes, text), LIST(note_count)},
-           {MEMBER(edge_cases, edge_case_type), LIST(edge_case_count)},
-           {MEMBER(traces, trace_type), LIST(trace_count), .required = true})};
+static const struct type allocator_type = {RECORD(
+    {MEMBER(name, text), .required = true}, {MEMBER(valid, flag), .required = true},
+    {MEMBER(utilization, number)}, {MEMBER(ops_per_sec, number)},
+    {MEMBER(libc_ops_per_sec, number)}, {MEMBER(score, number)}, {MEMBER(utilization_term, number)},
+    {MEMBER(throughput_term, number)}, {MEMBER(relative_speed, number)}, {MEMBER(spread, number)},
+    {MEMBER(ceiling, number)}, {MEMBER(alignment, tally)}, {MEMBER(resident, flag)},
+    {MEMBER(static_bytes, count)}, {NAMED("grade", marks, marks_type), .shape = SHAPE_POINTER},
+    {MEMBER(build_error, text)}, {MEMBER(notes, text), LIST(note_count)},
+    {MEMBER(edge_cases, edge_case_type), LIST(edge_case_count)},
+    {MEMBER(traces, trace_type), LIST(trace_count), .required = true})};
 #undef OWNER
 
 #define OWNER struct fact

@@ -191,7 +191,7 @@ static bool read_stream(struct loader *loader, struct node *root)
             return refuse(loader, "a second document starts here; a file holds one");
         if (!advance(loader) || !read_node(loader, 0, root))
             return false;
-        if (root->kind == NODE_SCALAR && !*root->text)
+        if (root->text && !*root->text)
             *root = empty;
     }
     return false;

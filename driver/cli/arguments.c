@@ -74,10 +74,8 @@ static struct syntax build_syntax(const struct usage *usage, struct arena *arena
 
 static const struct flag *find_flag(const struct syntax *syntax, int code)
 {
-    if (code >= FIRST_LONG_CODE)
-        return syntax->flags[code - FIRST_LONG_CODE];
     for (size_t i = 0; code && i < syntax->count; i++)
-        if (syntax->flags[i]->letter == code)
+        if (syntax->flags[i]->letter == code || syntax->options[i].val == code)
             return syntax->flags[i];
     return NULL;
 }

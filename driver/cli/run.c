@@ -8,19 +8,18 @@
 #include "driver/cli/thresholds.h"
 #include "reports/tables.h"
 
-    static const struct flag_group run_flags = {
-        "Running",
-        (const struct flag[]){
-            {'c', "check", "FILE", "only check this trace, and time nothing",
-             .kind = FLAG_REPEATED},
-            {'l', "libc", .help = "show libc too"},
-            {'a', "no-team", .help = "do not check the `team` structure"},
-            {'g', "autograder", .help = "end with the lines that grading scripts read"},
-            {'A', "autoresult", .help = "the same; without a profile, Autolab's JSON line"},
-            {0, "latency", .help = "measure each kind of call (also with -V, --report)"},
-            {0, "shard", "K/N", .help = "run only every Nth allocator, from the Kth"},
-            {0},
-        },
+static const struct flag_group run_flags = {
+    "Running",
+    (const struct flag[]){
+        {'c', "check", "FILE", "only check this trace, and time nothing", .kind = FLAG_REPEATED},
+        {'l', "libc", .help = "show libc too"},
+        {'a', "no-team", .help = "do not check the `team` structure"},
+        {'g', "autograder", .help = "end with the lines that grading scripts read"},
+        {'A', "autoresult", .help = "the same; without a profile, Autolab's JSON line"},
+        {0, "latency", .help = "measure each kind of call (also with -V, --report)"},
+        {0, "shard", "K/N", .help = "run only every Nth allocator, from the Kth"},
+        {0},
+    },
 };
 
 static const struct usage usage = {

@@ -1,5 +1,6 @@
 #include "driver/cli/settings.h"
 
+#include <ctype.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <math.h>
@@ -54,7 +55,10 @@ static bool load_profile(struct settings *settings, struct error *error)
         return true;
     if (strpbrk(name, "/."))
         return load_layer(settings, LAYER_PROFILE, settings_resolve(arena, node, name), error);
-    const char *path = arena_adopt(arena, home_path(arena_format(arena, "profiles/%s.yaml", name)));
+    char *file = arena_format(arena, "profiles/%s.yaml", name);
+    for (char *at = file; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    const char *path = arena_adopt(arena, home_path(file));
     if (access(path, F_OK) != 0)
         return fail_for_profile(node, arena, error);
     settings->origins[LAYER_PROFILE] = arena_format(arena, "profile %s", name);

@@ -96,9 +96,7 @@ static bool read_folder(struct settings *settings, const char *suite, const char
     struct stat found;
     if (!node || layer > settings_layer(settings, "traces"))
         return true; /* A stronger layer's list has paths of its own. */
-    if (layer == LAYER_HANDOUT)
-        *folder = node->text; /* It comes resolved. */
-    else if (!settings_path(settings->arena, node, folder, error))
+    if (!settings_path(settings->arena, node, folder, error))
         return false;
     if (stat(*folder, &found) == 0 && S_ISDIR(found.st_mode)) {
         settings_note(settings, "trace_folder", *folder);

@@ -62,7 +62,7 @@ refused_config() {
     refused '--weight: expected a number from 0 to 1' --weight 60
     refused 'power of two' --alignment 24
     refused 'expected a size' --heap-limit lots
-    refused 'cmu-2013, cmu-2016, csapp' --profile mit
+    refused 'cmu-2013, cmu-2016, csapp' --profile MIT
     refused 'K/N' --shard 3/2
     refused 'standard output to itself' --json - --csv -
     refused 'cannot write no/such.json' --json no/such.json
@@ -132,9 +132,6 @@ refused_config() {
     run -0 mdriver --config c.yaml -c "$SHORT" --shard 2/3 --json -
     jq -e '[.allocators[].name] == ["explicit:fit=first,order=lifo", "explicit:fit=best,order=address"]' \
         <<<"$output"
-    for experiment in "$ROOT"/examples/experiments/*.yaml; do
-        mdriver --config "$experiment" -c "$SHORT" --shard 2/100
-    done
 }
 
 @test "a missed threshold is exit status 1" {

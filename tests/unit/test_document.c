@@ -43,10 +43,8 @@ static void reads_a_tree_with_its_lines(void **state)
 static void reads_files_as_editors_save_them(void **state)
 {
     (void)state;
-    static const char *const same[] = {"a: 1",
-                                       "\xef\xbb\xbf"
-                                       "a: 1\n",
-                                       "\r\nA:\t1 \r\n\r\n", "---\na: \"1\"\n...\n"};
+    static const char *const same[] = {"a: 1", "\357\273\277a: 1\n", "\r\nA:\t1 \r\n\r\n",
+                                       "---\na: \"1\"\n...\n"};
     for (size_t i = 0; i < COUNT_OF(same); i++)
         assert_string_equal(node_get(parse(same[i]), "a")->text, "1");
     static const char utf16[] = {'\xff', '\xfe', 'a', 0, ':', 0, ' ', 0, '1', 0};

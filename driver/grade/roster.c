@@ -1,0 +1,152 @@
+#include "driver/grade/roster.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "driver/base/hash.h"
+#include "driver/base/input.h"
+#include "driver/base/text.h"
+#include "reports/class.h"
+
+enum { MOST_SUBMISSIONS = 10000, LONGEST_STEM = 200 };
+/* The compiler is given files from up to four levels below the source, which may be at four. */
+enum { DEEPEST_SOURCE = 4, DEEPEST_FILE = 8 };
+/* More than the compiler is given, so that no change to what it sees goes unnoticed. */
+enum { LARGEST_FILE = 8 << 20 };
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "__MACOSX") != 0;
+}
+
+static int by_bytes(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool is_among(const struct stat *folder, const char *const *others, size_t count)
+{
+    struct stat other;
+    for (size_t i = 0; i < count; i++)
+        if (others[i] && stat(others[i], &other) == 0 && other.st_dev == folder->st_dev &&
+            other.st_ino == folder->st_ino)
+            return true;
+    return false;
+}
+
+static const char *file_stem(const char *name, struct arena *arena)
+{
+    size_t length = strlen(name);
+    return length <= LONGEST_STEM ? name
+                                  : arena_format(arena, "%.*s-%" PRIx64, LONGEST_STEM, name,
+                                                 hash_bytes(HASH_START, name, length));
+}
+
+bool roster_read(struct roster *roster, const char *folder, const char *const *others,
+                 size_t other_count, struct arena *arena, struct error *error)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, by_bytes);
+    if (count < 0)
+        return fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", folder, strerror(errno));
+    *roster = (struct roster){arena_allocate(arena, (size_t)count, sizeof *roster->submissions), 0};
+    for (int i = 0; i < count; i++) {
+        const char *name = arena_format(arena, "%s", entries[i]->d_name);
+        const char *path = arena_format(arena, "%s/%s", folder, name);
+        struct stat status;
+        if (stat(path, &status) != 0 ||
+            (S_ISDIR(status.st_mode) && !is_among(&status, others, other_count)))
+            roster->submissions[roster->count++] = (struct submission){
+                .name = name, .folder = path, .file_stem = file_stem(name, arena)};
+        else if (fnmatch("*.@(c|zip|tar|tgz|gz)", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            notice("mdriver: %s is not graded: a submission is a folder", path);
+        free(entries[i]);
+    }
+    free(entries);
+    if (roster->count > MOST_SUBMISSIONS)
+        return fail(error, STATUS_BAD_INPUT, "more than %d submissions", MOST_SUBMISSIONS);
+    return roster->count ||
+           fail(error, STATUS_BAD_INPUT, "%s has no subfolders; each submission needs one", folder);
+}
+
+static FTS *open_tree(const char *path)
+{
+    return fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                    NULL);
+}
+
+/* The next .c or .h file or link that is not hidden or too deep; or the root, if it is a file. */
+static const FTSENT *next_source(FTS *tree, int deepest)
+{
+    for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+        bool hidden = entry->fts_level > 0 && entry->fts_name[0] == '.';
+        if (entry->fts_info == FTS_D && (hidden || entry->fts_level == deepest))
+            fts_set(tree, entry, FTS_SKIP);
+        else if (!hidden && (entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
+                 (!entry->fts_level || fnmatch("*.[ch]", entry->fts_name, 0) == 0))
+            return entry;
+    }
+    return NULL;
+}
+
+static void close_tree(FTS *tree)
+{
+    if (tree)
+        fts_close(tree);
+}
+
+static const char *below(const char *root, const char *path)
+{
+    size_t length = strlen(root);
+    return path + length + strspn(path + length, "/");
+}
+
+uint64_t sources_fingerprint(const char *path)
+{
+    uint64_t sum = 0; /* so that the order of a folder's entries does not matter */
+    FTS *tree = open_tree(path);
+    for (const FTSENT *entry; (entry = next_source(tree, DEEPEST_FILE));) {
+        const char *name = below(path, entry->fts_path);
+        size_t length = 0;
+        char *text = entry->fts_info == FTS_F
+                         ? input_read_file(entry->fts_path, LARGEST_FILE, &length)
+                         : NULL;
+        sum += hash_bytes(hash_bytes(HASH_START, name, strlen(name) + 1), text, text ? length : 0);
+        free(text);
+    }
+    close_tree(tree);
+    return sum;
+}
+
+void submission_inspect(struct submission *submission, const char *pattern, struct arena *arena)
+{
+    const char *rival = NULL;
+    int level = DEEPEST_SOURCE + 1;
+    FTS *tree = open_tree(submission->folder);
+    for (const FTSENT *entry; (entry = next_source(tree, DEEPEST_SOURCE));) {
+        if (entry->fts_level > level || (entry->fts_level == level && rival) ||
+            !text_ends_with(entry->fts_name, ".c") ||
+            fnmatch(pattern, entry->fts_name, FNM_CASEFOLD) != 0)
+            continue;
+        rival = entry->fts_level == level ? submission->source : NULL;
+        level = entry->fts_level;
+        submission->source = arena_format(arena, "%s", entry->fts_path);
+    }
+    close_tree(tree);
+
+    if (rival) {
+        submission->problem = arena_format(
+            arena, "Both %s and %s could be the allocator. Hand in one of them.",
+            below(submission->folder, rival), below(submission->folder, submission->source));
+        submission->source = NULL;
+    } else if (!submission->source) {
+        submission->problem = arena_format(arena, CLASS_MISSING "%s.", pattern);
+    }
+    submission->fingerprint = sources_fingerprint(submission->folder);
+}

@@ -1,0 +1,34 @@
+/* The submissions of a class, and what each one handed in. */
+#ifndef GRADE_ROSTER_H
+#define GRADE_ROSTER_H
+
+#include <stdint.h>
+
+#include "driver/base/memory.h"
+
+struct submission {
+    const char *name, *folder;
+    const char *file_stem; /* its name, cut if a file's name could not hold it */
+
+    /* Set by submission_inspect. */
+    const char *source;  /* NULL if there is none to grade */
+    const char *problem; /* why not */
+    uint64_t fingerprint;
+};
+
+struct roster {
+    struct submission *submissions; /* in the order of their names' bytes */
+    size_t count;
+};
+
+/* Each subfolder is a submission, but for hidden ones and those in `others` (NULL ones pass). */
+bool roster_read(struct roster *roster, const char *folder, const char *const *others,
+                 size_t other_count, struct arena *arena, struct error *error);
+
+/* Finds the shallowest .c file whose name matches `pattern`, without following links. */
+void submission_inspect(struct submission *submission, const char *pattern, struct arena *arena);
+
+/* Changes with the names and contents of a file, or of the .c and .h files under a folder. */
+uint64_t sources_fingerprint(const char *path);
+
+#endif

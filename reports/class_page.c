@@ -1,0 +1,105 @@
+/* The instructor's files: the gradebook, the results and the page. */
+#include <stdlib.h>
+
+#include "reports/charts.h"
+#include "reports/class.h"
+#include "reports/folder.h"
+#include "reports/page.h"
+#include "reports/reports.h"
+
+enum { PLOTS = 2, LONGEST_NAME = 40 };
+
+static struct grid *hardest_traces(struct arena *arena, const struct result *result)
+{
+    size_t count = result_trace_count(result);
+    struct grid *grid = grid_new(arena, count, 4);
+    struct cell *names = grid_add_column(grid, NULL, "trace", true);
+    struct cell *passes = grid_add_column(grid, NULL, "valid", false);
+    struct cell *failures = grid_add_column(grid, NULL, "failed", false);
+    struct cell *means = grid_add_column(grid, NULL, "mean utilization", false);
+    for (size_t trace = 0; trace < count; trace++) {
+        size_t passed = 0, failed = 0;
+        double utilization = 0;
+        for (size_t i = 0; i < result->allocator_count; i++) {
+            const struct trace_result *run = &result->allocators[i].traces[trace];
+            passed += run->status == RUN_OK;
+            failed += run->status != RUN_OK && run->status != RUN_SKIPPED &&
+                      !result->allocators[i].build_error;
+            utilization += run->status == RUN_OK ? run->utilization : 0;
+        }
+        names[trace].text =
+            display_name(arena, result->allocators->traces[trace].name, LONGEST_NAME);
+        passes[trace] = grid_text(grid, TONE_PLAIN, "%zu", passed);
+        failures[trace] = grid_text(grid, failed ? TONE_BAD : TONE_PLAIN, "%zu", failed);
+        means[trace] = grid_text(grid, TONE_PLAIN, "%s",
+                                 format_number(AS_SHARE, utilization / (double)passed).text);
+    }
+    return grid;
+}
+
+static void write_failures(FILE *out, struct arena *arena, const struct result *result)
+{
+    const char *heading = "What went wrong";
+    for (size_t i = 0; i < result->allocator_count; i++) {
+        const struct allocator_result *submission = &result->allocators[i];
+        if (submission->valid)
+            continue;
+        struct bytes findings;
+        FILE *stream = memory_stream(&findings.start, &findings.length);
+        report_findings(stream, submission, false);
+        fclose(stream);
+        page_element(out, "h2", heading);
+        heading = "";
+        fputs("<details>", out);
+        page_element(out, "summary",
+                     arena_format(arena, "%s: %s", submission->name, class_status(submission)));
+        page_element(out, "pre", findings.start);
+        fputs("</details>\n", out);
+        free(findings.start);
+    }
+}
+
+static void write_page(FILE *out, struct arena *arena, const struct result *result,
+                       struct plot *const *plots)
+{
+    page_begin(out, "Class report");
+    page_element(out, "p", class_summary(arena, result));
+    page_figures(out, plots, PLOTS);
+    page_element(out, "h2", "Leaderboard");
+    page_table(out, class_leaderboard(arena, result));
+    page_element(out, "h2", "Traces");
+    page_table(out, hardest_traces(arena, result));
+    page_element(out, "small", "Of the submissions that compiled.");
+    write_failures(out, arena, result);
+    page_facts(out, "Settings", result->settings, result->setting_count);
+    page_facts(out, "Machine", result->machine, result->machine_count);
+    page_end(out);
+}
+
+bool class_report(const char *path, const struct result *result, struct error *error)
+{
+    struct arena arena = {0};
+    struct folder folder;
+    struct lineup lineup = lineup_of(&arena, result);
+    struct plot *plots[PLOTS] = {class_histogram(&arena, result), tradeoff_plot(&lineup)};
+    folder_open(&folder, &arena, path);
+    if (!folder_put_plots(&folder, plots, PLOTS, false, error))
+        error_report(error);
+
+    static const char *const names[] = {"grades.csv", "results.json", "index.html"};
+    struct bytes contents[COUNT_OF(names)];
+    FILE *streams[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        streams[i] = memory_stream(&contents[i].start, &contents[i].length);
+    class_csv(streams[0], result);
+    report_json(streams[1], result);
+    write_page(streams[2], &arena, result, plots);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        fclose(streams[i]);
+        folder_put(&folder, names[i], contents[i]);
+        free(contents[i].start);
+    }
+    bool written = folder_commit(&folder, error);
+    arena_release(&arena);
+    return written;
+}
