@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libgen.h>
 #include <linux/landlock.h>
 #include <stdint.h>
@@ -27,6 +28,11 @@ static void add_toolchain(struct words *readable, const char *prefix)
     static const char *const parts[] = {"bin", "include", "lib", "lib32", "lib64", "libexec"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         words_add(readable, "%s/%s", prefix, parts[i]);
+    glob_t targets;
+    glob(arena_format(readable->arena, "%s/*-linux-gnu", prefix), 0, NULL, &targets);
+    for (size_t i = 0; i < targets.gl_pathc; i++)
+        words_add(readable, "%s", targets.gl_pathv[i]);
+    globfree(&targets);
 }
 
 static void add_compiler(struct words *readable, const char *compiler)

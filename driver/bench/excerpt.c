@@ -116,7 +116,7 @@ void excerpt_write(const struct excerpt *excerpt, bool origins, FILE *out)
         request_write(line, &excerpt->steps[i].request);
         int length = (int)ftell(line) - 1;
         fclose(line);
-        fprintf(out, "%-19.*s # line %lu\n", length, text, excerpt->steps[i].line);
+        fprintf(out, "%-19.*s # was line %lu\n", length, text, excerpt->steps[i].line);
     }
 }
 

@@ -79,15 +79,28 @@ static bool use_32_bits(const struct preparation *job)
     return access(job->subject->worker, X_OK) == 0 || lack_32_bits(job);
 }
 
-/* After a 32-bit build has failed: is the compiler to blame, and not the source? */
-static bool check_32_bit_compiler(const struct preparation *job)
+/* After a build has failed: a compiler that fails on an empty file is to blame, not the source. */
+static bool check_compiler(const struct preparation *job, bool jailed)
 {
     struct compilation probe = {.arguments.arena = job->arena};
+    if (!job->options->m32 && !jailed)
+        return true;
     probe.scratch = arena_adopt(job->arena, scratch_folder(job->error));
-    words_add_each(&probe.arguments, "-m32 -shared -include errno.h -x c /dev/null");
-    words_add(&probe.arguments, "-o%s/probe", probe.scratch ? probe.scratch : "");
-    return probe.scratch && compiler_run(&probe, job->error) &&
-           (probe.succeeded || lack_32_bits(job));
+    if (!probe.scratch)
+        return false;
+    probe.jail = jailed ? probe.scratch : NULL;
+    words_add_each(&probe.arguments, "-shared -include errno.h -x c /dev/null");
+    words_add_each(&probe.arguments, job->options->m32 ? "-m32" : "");
+    words_add(&probe.arguments, "-o%s/probe", probe.scratch);
+    if (!compiler_run(&probe, job->error))
+        return false;
+    if (!probe.succeeded && job->options->m32)
+        return lack_32_bits(job);
+    return probe.succeeded ||
+           fail(
+               job->error, STATUS_LACKING,
+               "the compiler does not work when it is confined; set CC to a plain gcc or clang\n%s",
+               probe.messages);
 }
 
 /* With the Makefile's flags, not the user's. */
@@ -114,7 +127,7 @@ static bool compile_builtin(const struct preparation *job, const char *name, str
     if (!compiler_run(&compilation, job->error))
         return false;
     return compilation.succeeded ||
-           ((!options->m32 || check_32_bit_compiler(job)) &&
+           (check_compiler(job, false) &&
             fail(job->error, STATUS_LACKING, "cannot build %s:\n%s", name, compilation.messages));
 }
 
@@ -205,7 +218,7 @@ static bool prepare_source(const struct preparation *job)
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         *kept[i] = *kept[i] ? arena_format(job->arena, "%s", *kept[i]) : NULL;
     arena_release(&work);
-    return done && (!subject->build_error || !options->m32 || check_32_bit_compiler(job));
+    return done && (!subject->build_error || check_compiler(job, options->untrusted));
 }
 
 static bool refuse_name(const struct preparation *job)

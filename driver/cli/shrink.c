@@ -31,14 +31,14 @@ static const struct usage usage = {
                                                  &build_flags, NULL},
 };
 
+/* The remark comes last, so that the message's line numbers hold for the file. */
 static bool write_trace(struct setup *setup, const struct shrunk *shrunk, struct output *output,
                         struct error *error)
 {
-    const char *heading =
-        arena_format(&setup->arena, "Cut from %s, where %s fails: %s", setup->plan.traces->name,
-                     setup->plan.subjects->name, shrunk->message);
-    text_print_lines(output->stream, "# ", heading);
     excerpt_write(&shrunk->excerpt, true, output->stream);
+    text_print_lines(output->stream, "# ",
+                     arena_format(&setup->arena, "Cut from %s for %s: %s", setup->plan.traces->name,
+                                  setup->plan.subjects->name, shrunk->message));
     return output_commit(output, error);
 }
 

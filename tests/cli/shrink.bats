@@ -28,7 +28,7 @@ fault() {
 @test "each line names the line that it came from" {
     printf 'a 7 10\nf 7\n\na 9 6000\nf 9\n' >long.rep
     run -0 --separate-stderr mdriver shrink -m "$(fault 19)" -f long.rep -o -
-    [[ ${#lines[@]} == 2 && ${lines[1]} =~ ^a\ 0\ 6000\ +#\ line\ 4$ ]]
+    [[ ${#lines[@]} == 2 && ${lines[0]} =~ ^a\ 0\ 6000\ +#\ was\ line\ 4$ ]]
 }
 
 @test "running out of memory is not faked by cutting the frees" {

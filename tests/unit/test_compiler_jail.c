@@ -156,6 +156,18 @@ static void excess_is_a_build_error(void **state)
     assert_non_null(strstr(build(true).build_error, "not a regular file"));
 }
 
+static void a_compiler_that_cannot_be_confined_fails_no_submission(void **state)
+{
+    struct subject subject;
+    struct error error;
+    (void)state;
+    hand_in("");
+    setenv("CC", arena_format(&arena, "gcc -include %s", in_class("hidden.h")), 1);
+    assert_false(subject_prepare(in_class("alice/mm.c"), &(struct build_options){.untrusted = true},
+                                 &arena, &subject, &error));
+    assert_int_equal(error.status, STATUS_LACKING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +176,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_built_in_cannot_be_included, set_up, tear_down),
         cmocka_unit_test_setup_teardown(only_the_instructors_headers_count, set_up, tear_down),
         cmocka_unit_test_setup_teardown(excess_is_a_build_error, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_compiler_that_cannot_be_confined_fails_no_submission,
+                                        set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
