@@ -15,7 +15,7 @@ bool failure_suggests_too_small(const struct failure *failure, const struct trac
 {
     const struct fault *fault = &failure->fault;
     if ((fault->kind != FAULT_CHANGED && fault->kind != FAULT_REALLOC_LOST) ||
-        fault->block == NO_OP || failure->in_collector || failure->op == NO_OP ||
+        fault->block == NO_OP || fault->moved || failure->in_collector || failure->op == NO_OP ||
         !op_allocates(trace->ops[failure->op]))
         return false;
     uint64_t size = op_size(trace->ops[fault->block], trace->operands);

@@ -24,16 +24,20 @@ static __attribute__((noinline)) void before_the_failing_op(struct report *repor
     report->heartbeat++;
 }
 
-static void expect_bytes(enum fault_kind kind, const struct block *block, size_t offset)
+static struct fault wrong_byte(enum fault_kind kind, const struct block *block, size_t offset)
 {
-    if (offset == INTACT)
-        return;
     struct fault fault = fault_in_block(kind, block);
     fault.value = offset;
     fault.address = (uintptr_t)(block->start + offset);
     fault.found = block->start[offset];
     fault.expected = kind == FAULT_NOT_ZERO ? 0 : payload_expected(block, offset);
-    fault_raise(fault);
+    return fault;
+}
+
+static void expect_bytes(enum fault_kind kind, const struct block *block, size_t offset)
+{
+    if (offset != INTACT)
+        fault_raise(wrong_byte(kind, block, offset));
 }
 
 static void expect_intact(const struct block *block, size_t from)
@@ -52,12 +56,14 @@ static void check_resized(struct block *block, struct block old)
     block->phase = old.phase;
     old.start = block->start;
     /* Bytes that stayed in place are checked when the block is freed, so growth stays linear. */
-    if (moved || kept <= 2 * NEAR_AN_END) {
-        expect_bytes(FAULT_REALLOC_LOST, &old, payload_first_change(&old, 0, kept));
-    } else {
-        expect_bytes(FAULT_REALLOC_LOST, &old, payload_first_change(&old, 0, NEAR_AN_END));
-        expect_bytes(FAULT_REALLOC_LOST, &old,
-                     payload_first_change(&old, kept - NEAR_AN_END, kept));
+    bool whole = moved || kept <= 2 * NEAR_AN_END;
+    size_t lost = payload_first_change(&old, 0, whole ? kept : NEAR_AN_END);
+    if (lost == INTACT && !whole)
+        lost = payload_first_change(&old, kept - NEAR_AN_END, kept);
+    if (lost != INTACT) {
+        struct fault fault = wrong_byte(FAULT_REALLOC_LOST, &old, lost);
+        fault.moved = moved;
+        fault_raise(fault);
     }
     payload_fill(block, kept);
 }

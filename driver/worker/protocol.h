@@ -125,6 +125,7 @@ struct fault {
     uint64_t kind, value;
     uint64_t address; /* of the payload returned, the byte that is wrong, or the access */
     uint64_t block, block_address;
+    uint64_t moved;           /* the op was a realloc that moved the block */
     uint64_t found, expected; /* the wrong value and the right one */
     uint64_t heap_start, heap_size;
     uint64_t access, stack_overflow;

@@ -62,6 +62,12 @@ merging_trace() {
     holds '.utilization < 0.2'
 }
 
+@test "a copy that is a word short is not taken for a block that is too small" {
+    printf 'a 0 64\nr 0 200\n' >grow.rep
+    commit COPY_A_WORD_SHORT grow.rep
+    verdict invalid 2 "from byte 56" "copies too few bytes"
+}
+
 @test "calloc must return zeroes" {
     printf 'a 0 8\nc 1 4 10\n' >calloc.rep
     commit DIRTY_CALLOC calloc.rep

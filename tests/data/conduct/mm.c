@@ -200,7 +200,7 @@ void *mm_realloc(void *old, size_t size)
     if (size && !fresh)
         return NULL;
     if (old && fresh && !(DEED == NO_COPY_WHEN_TIMED && payloads_unwritten))
-        memmove(fresh, old, size_of(old) - 16 < size ? size_of(old) - 16 : size);
+        memmove(fresh, old, (size_of(old) - 16 < size ? size_of(old) - 16 : size) - (DEED == COPY_A_WORD_SHORT ? 8 : 0));
     mm_free(old);
     return fresh;
 }
