@@ -1,103 +1,136 @@
 /*
  * tuned: little waste and high speed at once. docs/tuned.md explains the design.
  *
- * Blocks have no headers. The heap is counted in granules of 16 bytes, and each part builds on the
- * one before it:
+ * Blocks have no headers, and most calls are one push or pop on a list. The parts, in tuned/, each
+ * build on those before:
  *
- *   map.h     two bits a granule, kept aside, tell where blocks end and which are free
- *   bins.h    free blocks by size, for a nearly best fit in O(1)
- *   heap.h    splitting, merging and growing
- *   quick.h   lists of unmerged blocks, which serve most calls in a few instructions
- *   resize.h  growing and shrinking in place
- *   check.h   mm_check
+ *   granule.h   the unit of 16 bytes in which places and sizes are counted
+ *   map.h       two bits a granule, kept aside, tell where blocks end and which are free
+ *   classes.h   lists by size class
+ *   bins.h      free blocks, for a nearly best fit in O(1)
+ *   space.h     splitting and merging
+ *   growth.h    growing the heap and moving the map
+ *   sweep.h     merging many blocks at once
+ *   quick.h     small blocks that were freed, and wait unmerged for their size to be asked for
+ *   spares.h    the same for large blocks
+ *   allocate.h  when to cut, when to merge and when to grow
+ *   resize.h    growing a block where it lies
+ *   check.h     mm_check
  */
-#include "mm.h"
+#include "tuned.h"
 
-#ifndef COUNT
-#define COUNT(a, b)
-#endif
 #include "tuned/check.h"
 #include "tuned/resize.h"
 
-/* How many bytes of the block may be used; 0 for NULL. */
-size_t mm_usable_size(void *payload);
+/* Leaves room for the map, and for the headroom below. */
+#define REQUEST_MAX ((uint64_t)HEAP_MAX / 32 * 31 * GRANULE)
 
-#define REQUEST_MAX ((uint64_t)HEAP_MAX / 64 * 62 * GRANULE)
+/* A growing block gets this share of its size extra, so that most small steps cost nothing. */
+#define HEADROOM_SHARE 128
+#define ALWAYS_MOVE_MAX 16 /* copying this little is quicker than a look at the neighbours */
 
-ALWAYS_INLINE granules granules_for(size_t bytes)
+/* So that the fast paths span as few cache lines as they can. */
+#define HOT __attribute__((aligned(64)))
+
+/* 0 bytes wrap around to a huge size. */
+ALWAYS_INLINE size_t granules_for(size_t bytes)
 {
-    return (granules)((bytes + GRANULE - 1) / GRANULE);
+    return (bytes - 1) / GRANULE + 1;
+}
+
+ALWAYS_INLINE void *malloc_quick(size_t size)
+{
+    return likely(quick.first[size - 1]) ? quick_pop(size) : allocate_quick((granules)size);
+}
+
+OUT_OF_LINE void *malloc_large(size_t bytes)
+{
+    size_t size = granules_for(bytes);
+    if (likely(may_be_spare(size)))
+        return allocate_spare((granules)size);
+    if (unlikely(bytes - 1 >= REQUEST_MAX))
+        return bytes == 0 ? malloc_quick(1) : NULL;
+    return allocate_large((granules)size);
+}
+
+OUT_OF_LINE void free_large(void *payload)
+{
+    granules block = place_of(payload), size = large_size(block);
+    /* The processor predicts the first case, and so pushes before the size has arrived. */
+    if (likely(size == spares.recent_size))
+        spare_push(spares.recent_list, block, size);
+    else if (size <= QUICK_MAX)
+        quick_push(payload, size);
+    else if (may_be_spare(size))
+        spare_push(spare_list_of(size), block, size);
+    else
+        release_block(block, size);
 }
 
 int mm_init(void)
 {
     quick_clear();
+    spares_clear();
     return heap_init() ? 0 : -1;
 }
 
-__attribute__((aligned(64))) void *mm_malloc(size_t bytes)
+HOT void *mm_malloc(size_t bytes)
 {
-    if (likely(bytes - 1 < QUICK_MAX * GRANULE)) {
-        size_t size = (bytes + GRANULE - 1) / GRANULE;
-        if (likely(quick.first[size]))
-            return quick_pop(size, (granules)size);
-        return size <= SMALL_MAX ? allocate_small((granules)size) : allocate_medium((granules)size);
-    }
-    if (unlikely(bytes - 1 >= REQUEST_MAX))
-        return bytes == 0 ? mm_malloc(1) : NULL;
-    return allocate_shared(granules_for(bytes));
+    size_t size = granules_for(bytes);
+    return likely(size <= QUICK_MAX) ? malloc_quick(size) : malloc_large(bytes);
 }
 
-OUT_OF_LINE void free_large(granules block, granules size)
-{
-    release(block, size);
-}
-
-__attribute__((aligned(64))) void mm_free(void *payload)
+HOT void mm_free(void *payload)
 {
     if (unlikely(!payload))
         return;
-    granules block = place_of(payload), size = used_size(block);
-    if (likely(!(codes_from(block) & LARGE) || size <= QUICK_MAX))
-        quick_push(size, payload, size);
-    else if (quick.shared_size[shared_list(size)] == size)
-        quick_push(SHARED + shared_list(size), payload, size);
+    uint64_t codes = codes_of(payload);
+    if (unlikely(codes & LARGE))
+        free_large(payload);
     else
-        free_large(block, size);
+        quick_push(payload, codes_before(codes) + 1);
 }
 
-OUT_OF_LINE void *resize(granules block, granules old_size, granules size)
+static void *move(void *payload, granules size, granules kept)
 {
-    if (size < old_size) {
-        trim(block, old_size, size);
-        return address_of(block);
-    }
-    size += size / HEADROOM_SHARE;
-    granules place = extend(block, old_size, size);
-    if (place)
-        return address_of(place);
     void *moved = mm_malloc((size_t)size * GRANULE);
     if (moved) {
-        memcpy(moved, address_of(block), (size_t)old_size * GRANULE);
-        mm_free(address_of(block));
+        memcpy(moved, payload, (size_t)kept * GRANULE);
+        mm_free(payload);
     }
     return moved;
 }
 
+OUT_OF_LINE void *enlarge(void *payload, granules old_size, granules size)
+{
+    size += size / HEADROOM_SHARE;
+    granules place = old_size > ALWAYS_MOVE_MAX ? extend(place_of(payload), old_size, size) : NONE;
+    return place ? address_of(place) : move(payload, size, old_size);
+}
+
+/* A small remnant is moved out, so that the large block stays whole. */
+OUT_OF_LINE void *shrink(void *payload, granules old_size, granules size)
+{
+    void *moved = size <= QUICK_MAX && size <= old_size / 4 ? move(payload, size, size) : NULL;
+    if (moved)
+        return moved;
+    trim(place_of(payload), old_size, size);
+    return payload;
+}
+
 void *mm_realloc(void *payload, size_t bytes)
 {
-    if (!payload)
+    if (unlikely(!payload))
         return mm_malloc(bytes);
-    if (bytes == 0) {
-        mm_free(payload);
+    if (unlikely(bytes - 1 >= REQUEST_MAX)) {
+        if (bytes == 0)
+            mm_free(payload);
         return NULL;
     }
-    if (bytes > REQUEST_MAX)
-        return NULL;
-    granules block = place_of(payload), old_size = used_size(block), size = granules_for(bytes);
-    if (old_size - size <= size / HEADROOM_SHARE)
-        return payload;
-    return resize(block, old_size, size);
+    granules old_size = used_size(place_of(payload)), size = (granules)granules_for(bytes);
+    if (size > old_size)
+        return enlarge(payload, old_size, size);
+    return old_size - size > size / HEADROOM_SHARE ? shrink(payload, old_size, size) : payload;
 }
 
 void *mm_calloc(size_t count, size_t size)
@@ -117,14 +150,19 @@ void *mm_memalign(size_t alignment, size_t bytes)
         return mm_malloc(bytes);
     if (bytes > REQUEST_MAX || alignment > REQUEST_MAX - bytes)
         return NULL;
-    granules size = granules_for(bytes + !bytes), span = size + granules_for(alignment) - 1;
-    void *stretch = mm_malloc((size_t)span * GRANULE);
+    size_t size = bytes > 0 ? granules_for(bytes) : 1;
+    uintptr_t waiting = size <= QUICK_MAX ? (uintptr_t)quick.first[size - 1] : 0;
+    if (waiting && (waiting & (alignment - 1)) == 0)
+        return quick_pop(size);
+
+    void *stretch = mm_malloc((size - 1) * GRANULE + alignment);
     if (!stretch)
         return NULL;
-    granules start = place_of(stretch), skipped = granules_for(-(uintptr_t)stretch % alignment);
-    trim(start + skipped, span - skipped, size);
+    granules start = place_of(stretch);
+    granules skipped = (granules)((-(uintptr_t)stretch & (alignment - 1)) / GRANULE);
+    trim(start + skipped, used_size(start) - skipped, (granules)size);
     if (skipped > 0)
-        free_large(start, skipped);
+        release_block(start, skipped);
     return address_of(start + skipped);
 }
 

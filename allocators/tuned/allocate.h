@@ -1,134 +1,165 @@
-/* Cutting new blocks, when no quick list has one. */
+/*
+ * Finding a block when no quick list has one. This is where speed is traded for space: each limit
+ * on waste is a share of the heap, so that it costs the same few points at any heap size.
+ */
 #ifndef TUNED_ALLOCATE_H
 #define TUNED_ALLOCATE_H
 
-#include "quick.h"
+#include "growth.h"
+#include "spares.h"
 
-#ifndef WAIT_SHARE
-#define WAIT_SHARE 48
-#endif
-#ifndef WAIT_MIN
-#define WAIT_MIN 32
-#endif
-#ifndef ROW_STEP
-#define ROW_STEP 1
-#endif
-#ifndef ROW_MAX
+/* The heap does not grow while more than these shares of it wait unmerged. */
+#define QUICK_WASTE_SHARE 48
+#define QUICK_WASTE_MIN 32
+#define SPARE_WASTE_SHARE 24
+
+#define BIG_SHARE 256    /* above this, one badly placed block shows in the heap's size */
+#define SLACK_SHARE 4096 /* the most by which a spare may exceed the request */
+
+#define ROW_STEP 4 /* a size's rows lengthen by this, and by a share of their length */
+#define ROW_GAIN 32
 #define ROW_MAX 512
-#endif
+#define ROW_MAX_SHARE 128
+#define ROW_MIN_SHARE 4096
 
-/* Finds a free block, or else the top, with `size` granules to give. NONE if memory is out. */
-OUT_OF_LINE granules make_space(granules size)
+ALWAYS_INLINE bool is_big(granules size)
 {
-    for (bool flush = quick.waiting > WAIT_MIN + heap.end / WAIT_SHARE;; flush = true) {
-        granules block = NONE;
-        if (flush) {
-            quick_flush();
-            block = bin_find(size);
-        }
-        if (block || (block = bin_search(size)))
-            return block;
-        if (fresh_space() >= size || grow(size))
-            return heap.top;
-        if (flush)
-            return NONE;
+    return size > heap.end / BIG_SHARE;
+}
+
+/* For when the heap cannot grow: tries all there is. */
+OUT_OF_LINE granules last_resort(granules size)
+{
+    quick_flush();
+    spares_flush();
+    granules place = bin_find(size);
+    if (place || (place = bin_search(size, HEAP_MAX)))
+        return place;
+    return fresh_space() >= size || grow(size, RESERVE_FOR_SMALL) ? heap.top : NONE;
+}
+
+/* Merges one spare that would do, or else all of them if they are worth it. */
+OUT_OF_LINE granules find_in_spares(granules size)
+{
+    size_t list = size <= SPARE_MAX ? spare_find(size < QUICK_MAX ? QUICK_MAX : size) : NO_LIST;
+    if (list != NO_LIST)
+        spare_release(list);
+    else if (spares.total > heap.end / SPARE_WASTE_SHARE)
+        spares_flush();
+    else
+        return NONE;
+    return bin_find(size);
+}
+
+/*
+ * For when bin_find and the fresh space have failed. Returns a free block or the top, with `size`
+ * granules to give, or NONE. The search may take as long as the growth that it could save is large.
+ */
+ALWAYS_INLINE granules make_space(granules size, enum map_reserve reserve)
+{
+    granules place;
+    if (unlikely(quick.total > QUICK_WASTE_MIN + heap.end / QUICK_WASTE_SHARE)) {
+        quick_flush();
+        if ((place = bin_find(size)))
+            return place;
     }
+    if (spares.total >= size && (place = find_in_spares(size)))
+        return place;
+    if (unlikely(fresh_space() >= size))
+        return heap.top;
+    if ((place = bin_search(size, 8 + size / 256 + heap.end / (STEP_SHARE / 4) / size)))
+        return place;
+    if (is_big(size) && (place = displace_map(size)))
+        return place;
+    return likely(grow(size, reserve)) ? heap.top : last_resort(size);
 }
 
-ALWAYS_INLINE void *cut_large(granules block, granules size)
+ALWAYS_INLINE void *cut(granules place, granules size)
 {
-    mark_large(block, size);
-    return address_of(block);
+    take(place, size);
+    mark_used(place, size);
+    return address_of(place);
 }
 
-OUT_OF_LINE void *split_large(granules block, granules size)
+OUT_OF_LINE void *cut_block(granules place, granules size)
 {
-    take_from(block, size);
-    return cut_large(block, size);
+    return place ? cut(place, size) : NULL;
 }
 
-ALWAYS_INLINE void *fresh_large(granules size)
+/*
+ * Cuts a row of blocks, returns the first and lists the others. Rows share the cost of the search,
+ * and keep blocks of a size together; those tend to be freed together, and then merge.
+ */
+OUT_OF_LINE void *cut_row(granules place, granules size)
 {
-    heap.top += size;
-    return cut_large(heap.top - size, size);
-}
-
-OUT_OF_LINE void *grow_large(granules size)
-{
-    granules block = make_space(size);
-    return !block ? NULL : block == heap.top ? fresh_large(size) : split_large(block, size);
-}
-
-ALWAYS_INLINE void *allocate_large(granules size)
-{
-    COUNT(larges, 1);
-    granules block = bin_find(size);
-    if (block)
-        return split_large(block, size);
-    return fresh_space() >= size ? fresh_large(size) : grow_large(size);
-}
-
-OUT_OF_LINE void *allocate_medium(granules size)
-{
-    return allocate_large(size);
-}
-
-OUT_OF_LINE void *take_over(size_t list, granules size)
-{
-    release_list(SHARED + list, quick.shared_size[list]);
-    quick.shared_size[list] = 0;
-    return allocate_medium(size);
-}
-
-ALWAYS_INLINE void *allocate_shared(granules size)
-{
-    size_t list = shared_list(size);
-    if (quick.first[SHARED + list])
-        return likely(quick.shared_size[list] == size) ? quick_pop(SHARED + list, size) : take_over(list, size);
-    quick.shared_size[list] = size <= heap.end / 16 ? size : 0;
-    return allocate_large(size);
-}
-
-/* Cuts a row of small blocks, returns the first and lists the others. */
-OUT_OF_LINE void *cut_row(granules size, granules block)
-{
-    if (!block && !(block = fresh_space() >= size ? heap.top : make_space(size)))
+    if (!place && !(place = fresh_space() >= size ? heap.top : make_space(size, RESERVE_FOR_SMALL)))
         return NULL;
-    granules space = block == heap.top ? fresh_space() : free_block(block)->size;
-    granules row = quick.row[size];
-    quick.row[size] = (uint16_t)(row + (row <= space && row < ROW_MAX ? ROW_STEP : 0));
-    row = lesser(row + heap.end / 8192, space);
-    if (row < 2 * size) {
-        take(block, size);
-        mark_small(block, size);
-        return address_of(block);
-    }
+    granules demand = quick.demand[size - 1];
+    granules wanted = demand + lesser(heap.end / ROW_MIN_SHARE, ROW_MAX / 2);
+    granules row = lesser(wanted, place == heap.top ? fresh_space() : free_block(place)->size);
+    granules more = lesser(demand + ROW_STEP + demand / ROW_GAIN,
+                           lesser(STEP_MIN + heap.end / ROW_MAX_SHARE, ROW_MAX));
+    /* Filling small holes one by one is no sign of great demand. */
+    quick.demand[size - 1] = (uint16_t)((place == heap.top) | (row == wanted) ? more : demand);
+    if (row < 2 * size)
+        return cut(place, size);
     row -= row % size;
-    take(block, row);
-    mark_row(block, block + row, size);
-    char *first = address_of(block), *end = address_of(block + row);
-    size_t bytes = (size_t)size * GRANULE;
-    struct waiting_block *next = NULL;
-    for (char *at = end - bytes; at > first; at -= bytes) {
-        ((struct waiting_block *)at)->next = next;
-        next = (struct waiting_block *)at;
-    }
-    quick.first[size] = next;
-    quick.waiting += row - size;
-    return first;
+    take(place, row);
+    mark_row(place, place + row, size);
+    quick_fill(place + size, place + row, size);
+    return address_of(place);
 }
 
-OUT_OF_LINE void *allocate_small(granules size)
+/* For sizes up to QUICK_MAX. The first few of a size are cut singly. */
+OUT_OF_LINE void *allocate_quick(granules size)
 {
-    COUNT(refills, 1);
-    granules block = bin_find(size);
-    if (block || fresh_space() < size || quick.row[size] >= 2 * size)
-        return cut_row(size, block);
-    quick.row[size] += ROW_STEP;
-    block = heap.top;
-    heap.top += size;
-    mark_small(block, size);
-    return address_of(block);
+    granules place = bin_find(size);
+    if (place || fresh_space() < size || quick.demand[size - 1] >= 2 * size)
+        return cut_row(place, size);
+    quick.demand[size - 1] += ROW_STEP;
+    return cut(heap.top, size);
+}
+
+OUT_OF_LINE void *grow_and_cut(granules size)
+{
+    granules place = make_space(size, RESERVE_FOR_LARGE);
+    return place == heap.top ? cut(heap.top, size) : cut_block(place, size);
+}
+
+ALWAYS_INLINE void *best_fit(granules size)
+{
+    granules place = bin_find(size);
+    if (place)
+        return cut_block(place, size);
+    return fresh_space() >= size ? cut(heap.top, size) : grow_and_cut(size);
+}
+
+OUT_OF_LINE void *merge_and_fit(granules size)
+{
+    spares_flush();
+    return best_fit(size);
+}
+
+OUT_OF_LINE void *allocate_large(granules size)
+{
+    return spares.total > 0 && is_big(size) ? merge_and_fit(size) : best_fit(size);
+}
+
+/* For sizes above QUICK_MAX that may be spares. One that nearly fits is given out whole. */
+ALWAYS_INLINE void *allocate_spare(granules size)
+{
+    size_t list = spare_list_of(size);
+    granules first = spares.lists.first[list];
+    if (likely(large_size(first) == size && first)) {
+        spares.recent_size = size;
+        spares.recent_list = (granules)list;
+        return address_of(spare_pop(list));
+    }
+    list = spare_find(size);
+    granules slack = lesser(size / 4, heap.end / SLACK_SHARE);
+    if (list != NO_LIST && large_size(spares.lists.first[list]) - size <= slack)
+        return address_of(spare_pop(list));
+    return allocate_large(size);
 }
 
 #endif

@@ -5,52 +5,36 @@
  *   heap   | payload         | payload                        | links ...   size |
  *   map    | 0  0  0  LAST   | LARGE  size  junk ...   LAST   | FREE  junk  FREE |
  *
- * A small block's size is the distance to its LAST: one count of zeros. A large block has enough
- * of the map to itself to spell out its size. Junk is never read, so that marking a block takes
- * the same time whatever its size.
+ * A small block's size is the distance to its LAST: one load and a count of zeros. A large block
+ * has enough of the map to itself to spell out its size, in the bytes after the one with LARGE.
+ * Junk is never looked at, so marking a block takes the same time whatever its size.
  */
 #ifndef TUNED_MAP_H
 #define TUNED_MAP_H
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define OUT_OF_LINE static __attribute__((noinline))
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
-
-/* Places and sizes count granules. Granule 0 is in no block, so place 0 means "none". */
-typedef uint32_t granules;
-#define GRANULE 16
-#define NONE 0
+#include "granule.h"
 
 enum code { INSIDE, LAST, LARGE, FREE };
 #define CODE_BITS 2
 #define CODE_MASK 3U
 #define BYTE_CODES 4
 #define WORD_CODES 32
-#define SMALL_MAX (WORD_CODES - BYTE_CODES) /* what one load is sure to see */
+#define SMALL_MAX (WORD_CODES - BYTE_CODES)        /* one load is sure to see this many codes */
+#define MAP_MARGIN (2 * sizeof(uint64_t))          /* bytes that may be read from any code on */
+#define BYTE_COVERS ((size_t)BYTE_CODES * GRANULE) /* the origin is a multiple of this */
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes and words agree on the order");
+_Static_assert(SMALL_MAX >= (1 + sizeof(granules)) * BYTE_CODES, "a size ends before its LAST");
 
-static char *origin; /* granule 0 */
 static uint8_t *map;
+static uintptr_t map_of_address_0; /* saves mm_free from subtracting the origin */
 
-ALWAYS_INLINE granules lesser(granules a, granules b)
+ALWAYS_INLINE void use_map(uint8_t *bytes)
 {
-    return a < b ? a : b;
-}
-
-ALWAYS_INLINE void *address_of(granules place)
-{
-    return origin + (size_t)place * GRANULE;
-}
-
-ALWAYS_INLINE granules place_of(const void *address)
-{
-    return (granules)((size_t)((const char *)address - origin) / GRANULE);
+    map = bytes;
+    map_of_address_0 = (uintptr_t)bytes - (uintptr_t)origin / BYTE_COVERS;
 }
 
 ALWAYS_INLINE uint8_t *map_byte(granules place)
@@ -70,10 +54,11 @@ ALWAYS_INLINE uint64_t load_word(const uint8_t *bytes)
     return word;
 }
 
-/* The codes from `place` on, the first in the lowest bits. SMALL_MAX or more are there. */
-ALWAYS_INLINE uint64_t codes_from(granules place)
+ALWAYS_INLINE granules load_granules(const uint8_t *bytes)
 {
-    return load_word(map_byte(place)) >> map_shift(place);
+    granules value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
 }
 
 ALWAYS_INLINE enum code code_at(granules place)
@@ -81,10 +66,42 @@ ALWAYS_INLINE enum code code_at(granules place)
     return (enum code)((unsigned)*map_byte(place) >> map_shift(place) & CODE_MASK);
 }
 
+/* The codes from `place` on, with the first in the lowest bits. */
+ALWAYS_INLINE uint64_t codes_from(granules place)
+{
+    return load_word(map_byte(place)) >> map_shift(place);
+}
+
+/* The same for an address. */
+ALWAYS_INLINE uint64_t codes_of(const void *payload)
+{
+    uintptr_t address = (uintptr_t)payload;
+    uintptr_t shift = address / (GRANULE / CODE_BITS) & (BYTE_CODES - 1) * CODE_BITS;
+    return load_word((uint8_t *)(map_of_address_0 + address / BYTE_COVERS)) >> shift;
+}
+
+/* How many codes come before the first bit that is set. */
+ALWAYS_INLINE size_t codes_before(uint64_t bits)
+{
+    return (size_t)(unsigned)__builtin_ctzll(bits) / CODE_BITS;
+}
+
+ALWAYS_INLINE granules large_size(granules block)
+{
+    return load_granules(map_byte(block) + 1);
+}
+
+ALWAYS_INLINE granules used_size(granules block)
+{
+    uint64_t codes = codes_from(block);
+    return codes & LARGE ? large_size(block) : (granules)codes_before(codes) + 1;
+}
+
 ALWAYS_INLINE void set_code(granules place, enum code code)
 {
     uint8_t *byte = map_byte(place);
-    *byte = (uint8_t)((*byte | CODE_MASK << map_shift(place)) ^ (code ^ CODE_MASK) << map_shift(place));
+    unsigned shift = map_shift(place);
+    *byte = (uint8_t)((*byte | CODE_MASK << shift) ^ (code ^ CODE_MASK) << shift);
 }
 
 /* The bits of that many codes, from 1 to WORD_CODES. */
@@ -100,7 +117,7 @@ ALWAYS_INLINE void blend_word(uint8_t *bytes, uint64_t mask, uint64_t bits)
     memcpy(bytes, &word, sizeof word);
 }
 
-/* Works on aligned words: a processor stalls on a load that half overlaps a recent store. */
+/* Works on two aligned words, because a load that half overlaps a recent store has to wait. */
 ALWAYS_INLINE void set_codes(granules place, granules count, uint64_t codes)
 {
     uint8_t *word = map + place / WORD_CODES * sizeof codes;
@@ -108,20 +125,6 @@ ALWAYS_INLINE void set_codes(granules place, granules count, uint64_t codes)
     uint64_t mask = mask_of(count);
     blend_word(word, mask << shift, codes << shift);
     blend_word(word + sizeof codes, mask >> 1 >> (63 - shift), codes >> 1 >> (63 - shift));
-}
-
-/* The size of the used block that starts at `block`. */
-ALWAYS_INLINE granules used_size(granules block)
-{
-    uint64_t codes = codes_from(block);
-    if (unlikely(codes & LARGE))
-        return (granules)(load_word(map_byte(block)) >> 8);
-    return (granules)__builtin_ctzll(codes) / CODE_BITS + 1;
-}
-
-ALWAYS_INLINE void mark_small(granules block, granules size)
-{
-    set_codes(block, size, (uint64_t)LAST << (size - 1) * CODE_BITS);
 }
 
 ALWAYS_INLINE void mark_large(granules block, granules size)
@@ -134,18 +137,23 @@ ALWAYS_INLINE void mark_large(granules block, granules size)
 ALWAYS_INLINE void mark_used(granules block, granules size)
 {
     if (size <= SMALL_MAX)
-        mark_small(block, size);
+        set_codes(block, size, (uint64_t)LAST << (size - 1) * CODE_BITS);
     else
         mark_large(block, size);
 }
 
-/* Marks small blocks of one size from `place` up to `end`, as many at a time as a word holds. */
+/* Marks blocks of one size from `place` up to `end`; small ones a word's worth at a time. */
 ALWAYS_INLINE void mark_row(granules place, granules end, granules size)
 {
+    if (size > SMALL_MAX) {
+        for (; place < end; place += size)
+            mark_large(place, size);
+        return;
+    }
     granules stride = WORD_CODES - WORD_CODES % size;
-    uint64_t lasts = mask_of(stride) / mask_of(size) << (size - 1) * CODE_BITS;
+    uint64_t firsts = mask_of(stride) / mask_of(size); /* as 999999 / 99 is 010101 */
     for (; place < end; place += stride)
-        set_codes(place, lesser(stride, end - place), lasts);
+        set_codes(place, lesser(stride, end - place), firsts * LAST << (size - 1) * CODE_BITS);
 }
 
 #endif

@@ -2,113 +2,108 @@
  * The quick lists: freed blocks that wait, unmerged, for the next request of their exact size.
  * To the map and to their neighbours they are still in use.
  *
- *   first[size] -> | next ...... | -> | next ...... | -> NONE
- *
- * Sizes up to QUICK_MAX have a list each. Larger ones share a few: each list belongs to the size
- * that asked last, so a size that a program repeats gets a list, and the others are merged at once.
+ *   first[size - 1] -> | next ...... | -> | next ...... | -> NULL
  */
 #ifndef TUNED_QUICK_H
 #define TUNED_QUICK_H
 
 #include "sweep.h"
 
-#ifndef QUICK_MAX
-#define QUICK_MAX 64
-#endif
-#ifndef SHARED_BITS
-#define SHARED_BITS 4
-#endif
-#define SHARED_LISTS (1 << SHARED_BITS)
-#ifndef SWEEP_SHARE
-#define SWEEP_SHARE 16
-#endif
+#define QUICK_MAX 48
+#define SWEEP_SHARE 16 /* sweep if the small blocks that wait are this share of the heap */
 
-struct waiting_block {
+struct __attribute__((may_alias)) waiting_block {
     struct waiting_block *next;
-} __attribute__((may_alias));
+};
 
 static struct {
-    struct waiting_block *first[QUICK_MAX + 1 + SHARED_LISTS];
-    granules shared_size[SHARED_LISTS];
-    granules waiting; /* the sum of all listed blocks' sizes */
-    uint16_t row[SMALL_MAX + 1];
+    struct waiting_block *first[QUICK_MAX];
+    uint16_t demand[QUICK_MAX]; /* how many granules to cut when the list next runs out */
+    granules total;             /* of the sizes of all that wait */
 } quick;
 
+/* In small pieces, which compile to plain stores and not to a slow-starting string instruction. */
 ALWAYS_INLINE void quick_clear(void)
 {
-#pragma GCC unroll 64
-    for (size_t i = 0; i < sizeof quick; i += 64)
-        memset((char *)&quick + i, 0, sizeof quick - i < 64 ? sizeof quick - i : 64);
+#pragma GCC unroll 8
+    for (size_t list = 0; list < QUICK_MAX; list += 8) {
+        memset(&quick.first[list], 0, 8 * sizeof(void *));
+        memset(&quick.demand[list], 0, 8 * sizeof(uint16_t));
+    }
+    quick.total = 0;
 }
 
-#define SHARED (QUICK_MAX + 1)
-ALWAYS_INLINE size_t shared_list(granules size)
+ALWAYS_INLINE void quick_push(struct waiting_block *block, size_t size)
 {
-    return size * UINT32_C(0x9e3779b1) >> (32 - SHARED_BITS);
+    block->next = quick.first[size - 1];
+    quick.first[size - 1] = block;
+    quick.total += (granules)size;
 }
 
-ALWAYS_INLINE void quick_push(size_t list, struct waiting_block *block, granules size)
+ALWAYS_INLINE void *quick_pop(size_t size)
 {
-    block->next = quick.first[list];
-    quick.first[list] = block;
-    quick.waiting += size;
-}
-
-ALWAYS_INLINE void *quick_pop(size_t list, granules size)
-{
-    struct waiting_block *block = quick.first[list];
-    quick.first[list] = block->next;
-    quick.waiting -= size;
+    struct waiting_block *block = quick.first[size - 1];
+    quick.first[size - 1] = block->next;
+    quick.total -= (granules)size;
     return block;
 }
 
-/* Merges a list into the free space. Neighbours in the list are often neighbours in the heap. */
-OUT_OF_LINE void release_list(size_t list, granules size)
+/* Fills an empty list with the blocks from `start` up to `end`, in the order of their addresses. */
+ALWAYS_INLINE void quick_fill(granules start, granules end, granules size)
 {
-    for (struct waiting_block *block = quick.first[list]; block;) {
+    struct waiting_block *next = NULL;
+    for (char *block = address_of(end), *first = address_of(start); block > first;) {
+        block -= (size_t)size * GRANULE;
+        ((struct waiting_block *)block)->next = next;
+        next = (struct waiting_block *)block;
+    }
+    quick.first[size - 1] = next;
+    quick.total += end - start;
+}
+
+/* Neighbours in a list are often neighbours in the heap, and are then released as one. */
+OUT_OF_LINE void release_list(granules size)
+{
+    for (struct waiting_block *block = quick.first[size - 1]; block;) {
         granules start = place_of(block), end = start + size;
         for (block = block->next; block; block = block->next) {
             if (place_of(block) == end)
                 end += size;
-            else if (place_of(block) == start - size)
+            else if (place_of(block) + size == start)
                 start -= size;
             else
                 break;
         }
-        COUNT(flushed, 1);
-        quick.waiting -= end - start;
+        quick.total -= end - start;
         release(start, end - start);
     }
-    quick.first[list] = NULL;
+    quick.first[size - 1] = NULL;
 }
 
-static void sweep_small_lists(void)
+/* For when only small blocks wait. */
+static void sweep_lists(void)
 {
     sweep_begin();
     for (granules size = 1; size <= SMALL_MAX; size++) {
-        for (struct waiting_block *block = quick.first[size]; block; block = block->next)
-            sweep_add(place_of(block), size);
-        quick.first[size] = NULL;
+        for (struct waiting_block *block = quick.first[size - 1]; block; block = block->next)
+            sweep_paint(place_of(block), size);
+        quick.first[size - 1] = NULL;
     }
-    quick.waiting = 0;
+    quick.total = 0;
     sweep_end();
 }
 
-/* Merges every waiting block into the free space. */
+/* Merges all that waits into the free space, and forgets a part of past demand. */
 OUT_OF_LINE void quick_flush(void)
 {
-    COUNT(flushes, 1);
-    for (size_t list = 0; list < SHARED_LISTS; list++)
-        if (quick.first[SHARED + list])
-            release_list(SHARED + list, quick.shared_size[list]);
-    for (granules size = QUICK_MAX; quick.waiting > 0; size--) {
-        if (size == SMALL_MAX && quick.waiting > heap.top / SWEEP_SHARE)
-            sweep_small_lists();
-        else if (quick.first[size])
-            release_list(size, size);
+    for (granules size = QUICK_MAX; quick.total > 0; size--) {
+        if (size == SMALL_MAX && quick.total > heap.top / SWEEP_SHARE)
+            sweep_lists();
+        else if (quick.first[size - 1])
+            release_list(size);
     }
-    for (granules size = 1; size <= SMALL_MAX; size++)
-        quick.row[size] -= quick.row[size] / 4;
+    for (size_t list = 0; list < QUICK_MAX; list++)
+        quick.demand[list] -= quick.demand[list] / 4;
 }
 
 #endif

@@ -1,64 +1,65 @@
-/* Resizing a block where it lies. */
+/* Growing a block into the space around it. */
 #ifndef TUNED_RESIZE_H
 #define TUNED_RESIZE_H
 
 #include "allocate.h"
 
-/* A growing block gets this share of its size extra, so that most small steps cost nothing. */
-#define HEADROOM_SHARE 128
-
-/* Keeps the first `size` granules of a stretch of `span` as a block, and frees the rest. */
-static void trim(granules block, granules span, granules size)
+/* Is nothing in use above a block, but perhaps a map that is cheaper to move than it is? */
+static bool is_highest(granules block, granules size)
 {
-    mark_used(block, size);
-    if (span > size)
-        release(block + size, span - size);
+    granules after = block + size;
+    if (after == heap.top)
+        return true;
+    after += space_at(after);
+    return after == heap.map_block && after + large_size(after) == heap.top &&
+           large_size(after) < size;
 }
 
-/* Is the map all that stands between `place` and the top? */
-static bool only_map_above(granules place)
-{
-    place += free_after(place);
-    return place == heap.map_block && place + used_size(place) == heap.top;
-}
-
-/* Tries to make at least `extra` granules free or fresh at `place` by growing the heap. */
-static bool grow_at(granules place, granules extra)
+/* Makes room for `extra` granules after the highest block. */
+static bool grow_above(granules place, granules extra)
 {
     uint64_t end = (uint64_t)place + extra;
-    if (place == heap.top && end <= heap.mapped)
-        return grow(extra);
-    return move_map(end > heap.top ? end : heap.top, 0);
+    return place == heap.top && end <= heap.mapped ? grow(extra, RESERVE_FOR_LARGE) : lift_map(end);
 }
 
-ALWAYS_INLINE granules space_at(granules place)
+/*
+ * Slides a block down into the free block before it, if that makes it fit and is worth the copy.
+ * The highest block leaves a little below it: otherwise the next small block would land on top of
+ * it, and it would have to move whole.
+ */
+static granules slide_down(granules block, granules old_size, granules size, bool highest)
 {
-    return place == heap.top ? fresh_space() : free_after(place);
+    granules before = free_before(block), after = block + old_size;
+    granules left = highest ? lesser(before, STEP_MIN + size / BIG_SHARE) : 0;
+    granules distance = before - left, above = lesser(space_at(after), size - old_size);
+    if (distance + old_size + above < size || distance < old_size / 16)
+        return NONE;
+    granules start = block - before, place = block - distance;
+    bin_remove(start);
+    if (above > 0)
+        take(after, above);
+    memmove(address_of(place), address_of(block), (size_t)old_size * GRANULE);
+    mark_used(place, size);
+    if (left > 0)
+        release_block(start, left);
+    trim(place, distance + old_size + above, size);
+    return place;
 }
 
-/* Grows a block into its neighbours. Returns its new place, or NONE. */
+/* Returns the block's new place, or NONE if it has to be moved elsewhere. */
 static granules extend(granules block, granules old_size, granules size)
 {
     granules after = block + old_size, extra = size - old_size;
-    if (space_at(after) < extra) {
-        bool last =
-            after == heap.top || (only_map_above(after) && old_size > used_size(heap.map_block));
-        if (last && old_size > SMALL_MAX && quick.waiting < old_size / 64)
+    if (space_at(after) < extra && is_big(size)) {
+        spares_flush();
+        if (quick.total > 0 && is_highest(block, old_size))
             quick_flush();
-        granules before = free_before(block), above = lesser(space_at(after), extra);
-        granules left = last ? lesser(before, 16 + size / 256) : 0, slide = before - left;
-        if (slide + above >= extra && slide >= old_size / 16) {
-            bin_remove(block - before);
-            if (left)
-                bin_insert(block - before, left);
-            if (above)
-                take(after, above);
-            memmove(address_of(block - slide), address_of(block), (size_t)old_size * GRANULE);
-            trim(block - slide, slide + old_size + above, size);
-            return block - slide;
-        }
-        if (!last || bin_find(size) || !grow_at(after, extra))
-            return NONE;
+    }
+    if (space_at(after) < extra) {
+        bool highest = is_highest(block, old_size);
+        granules place = slide_down(block, old_size, size, highest);
+        if (place || !highest || bin_find(size) || !grow_above(after, extra))
+            return place;
     }
     take(after, extra);
     mark_used(block, size);

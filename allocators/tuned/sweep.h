@@ -1,52 +1,54 @@
 /*
- * The sweep: merging many small blocks at once. Everything that is free is painted FREE in the map
- * from end to end, and one pass then puts each unbroken stretch in a bin. It costs O(heap), but a
- * word of the map at a time, so it pays when a good share of the heap is to be merged.
+ * The sweep: merging many small blocks at once. All that is free is painted FREE in the map from
+ * end to end, and one pass then puts each unbroken stretch in a bin. That is O(heap), but a word of
+ * the map at a time, so it pays when a good share of the heap is to be merged.
  */
 #ifndef TUNED_SWEEP_H
 #define TUNED_SWEEP_H
 
-#include "heap.h"
+#include "space.h"
 
-#define HIGH_BITS (UINT64_MAX / CODE_MASK * LARGE) /* set in LARGE and FREE only */
+#define LARGE_OR_FREE (UINT64_MAX / CODE_MASK * LARGE) /* the bit that they share, in each code */
 
-/* Paints at most a word's worth of granules. */
-ALWAYS_INLINE void sweep_add(granules place, granules count)
+/* Paints at most WORD_CODES granules. */
+ALWAYS_INLINE void sweep_paint(granules place, granules count)
 {
     set_codes(place, count, UINT64_MAX);
 }
 
+/* Empties the bins, and paints what they held. */
 static void sweep_begin(void)
 {
-    for (unsigned bin = filled_bin_from(0); bin != NO_BIN; bin = filled_bin_from(bin + 1))
-        for (granules block = bins.first[bin]; block; block = free_block(block)->next)
-            for (granules at = block, end = block + free_block(block)->size; at < end;
-                 at += WORD_CODES)
-                sweep_add(at, lesser(end - at, WORD_CODES));
-    bins_clear();
+    for (size_t bin = 0; (bin = filled_from(&bins, bin)) != NO_LIST;) {
+        granules block = bins.first[bin];
+        do {
+            granules end = block + free_block(block)->size;
+            for (granules place = block; place < end; place += WORD_CODES)
+                sweep_paint(place, lesser(end - place, WORD_CODES));
+            block = free_block(block)->next;
+        } while (block != bins.first[bin]);
+        list_lost(&bins, bin, NONE);
+    }
 }
 
-static granules end_of_paint(granules place)
+/* The first granule from `place` on with one of `bits` set in its code, after a flip. */
+ALWAYS_INLINE granules scan(granules place, uint64_t flip, uint64_t bits)
 {
-    while (!(~codes_from(place) & mask_of(SMALL_MAX)))
+    uint64_t found;
+    while (!(found = (codes_from(place) ^ flip) & bits & mask_of(SMALL_MAX)))
         place += SMALL_MAX;
-    return place + (granules)__builtin_ctzll(~codes_from(place)) / CODE_BITS;
+    return place + (granules)codes_before(found);
 }
 
 static void sweep_end(void)
 {
-    set_code(heap.top, LARGE); /* ends both kinds of search */
-    for (granules place = 1;;) {
-        while (!(codes_from(place) & HIGH_BITS))
-            place += SMALL_MAX;
-        place += (granules)__builtin_ctzll(codes_from(place) & HIGH_BITS) / CODE_BITS;
-        if (place == heap.top)
-            return;
+    set_code(heap.top, LARGE); /* ends both kinds of scan */
+    for (granules place = 1; (place = scan(place, 0, LARGE_OR_FREE)) != heap.top;) {
         if (code_at(place) == LARGE) {
-            place += used_size(place);
+            place += large_size(place);
             continue;
         }
-        granules end = end_of_paint(place);
+        granules end = scan(place, UINT64_MAX, UINT64_MAX);
         if (end == heap.top) {
             heap.top = place;
             return;

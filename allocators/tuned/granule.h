@@ -1,0 +1,38 @@
+/* The heap is counted in granules. A "place" is a granule's number, and a size is a count. */
+#ifndef TUNED_GRANULE_H
+#define TUNED_GRANULE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A call that rarely needs its slow path should not save registers for it. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+typedef uint32_t granules;
+
+#define GRANULE 16                   /* bytes */
+#define NONE 0                       /* granule 0 is in no block */
+#define HEAP_MAX (UINT32_MAX - 4096) /* 64 GiB, less a margin for sums of places */
+
+static char *origin; /* granule 0 */
+
+ALWAYS_INLINE void *address_of(granules place)
+{
+    return origin + (size_t)place * GRANULE;
+}
+
+ALWAYS_INLINE granules place_of(const void *address)
+{
+    return (granules)(((uintptr_t)address - (uintptr_t)origin) / GRANULE);
+}
+
+ALWAYS_INLINE granules lesser(granules a, granules b)
+{
+    return a < b ? a : b;
+}
+
+#endif
