@@ -26,7 +26,10 @@ _mdriver() {
     elif ((COMP_CWORD == 1)); then
         words=$(_mdriver_section Commands <<<"$help")
     fi
-    mapfile -t COMPREPLY < <(compgen "${kind[@]}" -W "$words" -- "$word")
+    mapfile -t COMPREPLY < <(
+        compgen -W "$words" -- "$word"
+        ((${#kind[@]} == 0)) || compgen "${kind[@]}" -- "$word"
+    )
 }
 
 # With no other match, the shell offers files.

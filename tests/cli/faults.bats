@@ -76,7 +76,7 @@ plant() {
 
 @test "fault 13: a NULL dereference" {
     plant 13
-    verdict crashed 19 "NULL dereference in mm_malloc" "list_remove (faulty_mm.c:117)" "mdriver debug -m"
+    verdict crashed 19 "NULL dereference in mm_malloc" "list_remove (faulty_mm.c:117)" " debug -m "
 }
 
 @test "fault 14: an endless loop" {

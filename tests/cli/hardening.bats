@@ -23,8 +23,10 @@ setup_file() {
     cp "$DATA/faulty/exercise.rep" t.rep
     cp "$ROOT/traces/workloads/tiny.yaml" w.yaml
     tee mine.c <"$ROOT/starter/mm.c" >class/ada/mm.c
-    cc -w -shared -fPIC -I"$ROOT/memlib" -DFAULT=3 -o wrong.so "$DATA/faulty/faulty_mm.c"
-    cc -w -shared -fPIC -I"$ROOT/memlib" -DFAULT=14 -o endless.so "$DATA/faulty/faulty_mm.c"
+    touch mm.h
+    cc -w -shared -fPIC -I. -I"$ROOT/memlib" -DFAULT=3 -o wrong.so "$DATA/faulty/faulty_mm.c"
+    cc -w -shared -fPIC -I. -I"$ROOT/memlib" -DFAULT=14 -o endless.so "$DATA/faulty/faulty_mm.c"
+    rm mm.h
     "$MDRIVER" -m explicit -m segregated -f t.rep --json saved.json >/dev/null
     printf '#!/bin/sh\nsleep 600\nexit 1\n' | tee stuck/cc >stuck/gnuplot
     chmod +x stuck/*

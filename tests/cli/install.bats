@@ -94,7 +94,7 @@ completions() {
     [ "$(completions --heap)" = --heap-limit ]
     [ "$(completions generate --se)" = --seed ]
     [ "$(completions explain -m seg)" = segregated ]
-    [ "$(completions -m mi)" = "mine.c mimalloc" ]
+    [ "$(completions -m mi)" = "mimalloc mine.c" ]
     [ "$(completions --profile cmu)" = "cmu-2013 cmu-2016" ]
     [ -z "$(completions record -o x -- ls --)" ]
 }
