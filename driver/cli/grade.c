@@ -180,6 +180,9 @@ static bool grade_one(struct job *job, struct error *error)
                         for_a_class[i]);
     if (arguments_get(arguments, "gradescope") && arguments_get(arguments, "autolab"))
         return fail(error, STATUS_BAD_INPUT, "choose --gradescope or --autolab");
+    if (access(arguments->operands[0], R_OK) != 0)
+        return fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", arguments->operands[0],
+                    strerror(errno));
 
     struct submission *submission = arena_allocate(&job->setup.arena, 1, sizeof *submission);
     *submission = (struct submission){.name = "your submission", .folder = arguments->operands[0]};

@@ -123,6 +123,7 @@ row() {
 @test "an instructor's mistake grades nobody" {
     mkdir -p class/ann empty
     run -2 mdriver grade empty -t traces
+    run -2 mdriver grade absent -t traces --gradescope results.json
     run -2 mdriver grade class -t traces --source absent.c
     run -2 mdriver grade class -t traces --heap-limit 1K
     [[ ! -e grades/grades.csv ]]
