@@ -10,7 +10,8 @@
 #include "classes.h"
 
 #define BIN_PART_BITS 3
-#define LAST_BIN (NO_LIST - 1) /* takes all sizes from 7 MiB up */
+#define EXACT_BINS 32 /* smaller sizes have a bin each */
+#define LAST_BIN (NO_LIST - 1) /* takes all sizes from 1.75 MiB up */
 
 struct free_block {
     granules next, previous;
@@ -26,12 +27,10 @@ ALWAYS_INLINE struct free_block *free_block(granules place)
     return address_of(place);
 }
 
-/* The offset gives the smallest sizes a bin each. */
 ALWAYS_INLINE size_t bin_of(granules size)
 {
-    size_t offset = 1 << BIN_PART_BITS;
-    size_t bin = parts_between(offset, offset + size, BIN_PART_BITS);
-    return bin < LAST_BIN ? bin : LAST_BIN;
+    size_t bin = EXACT_BINS + parts_between(EXACT_BINS, size, BIN_PART_BITS);
+    return size < EXACT_BINS ? size : bin < LAST_BIN ? bin : LAST_BIN;
 }
 
 ALWAYS_INLINE void bin_insert(granules block, granules size)
@@ -66,6 +65,8 @@ ALWAYS_INLINE granules bin_remove(granules block)
  */
 ALWAYS_INLINE granules bin_find(granules size)
 {
+    if (size < EXACT_BINS)
+        return bins.first[filled_from(&bins, size)];
     size_t bin = bin_of(size);
     return bins.first[filled_from(&bins, bin + (free_block(bins.first[bin])->size < size))];
 }

@@ -80,14 +80,29 @@ OUT_OF_LINE void release_list(granules size)
     quick.first[size - 1] = NULL;
 }
 
-/* For when only small blocks wait. */
+/* Returns the next in its list. */
+ALWAYS_INLINE struct waiting_block *paint_block(struct waiting_block *block, granules size)
+{
+    struct waiting_block *next = block->next;
+    sweep_paint(place_of(block), size);
+    return next;
+}
+
+/* For when only small blocks wait. Two lists are walked at once, so their cache misses overlap. */
 static void sweep_lists(void)
 {
     sweep_begin();
-    for (granules size = 1; size <= SMALL_MAX; size++) {
-        for (struct waiting_block *block = quick.first[size - 1]; block; block = block->next)
-            sweep_paint(place_of(block), size);
-        quick.first[size - 1] = NULL;
+    for (granules size = 1; size <= SMALL_MAX; size += 2) {
+        struct waiting_block *one = quick.first[size - 1], *other = quick.first[size];
+        while (one && other) {
+            one = paint_block(one, size);
+            other = paint_block(other, size + 1);
+        }
+        while (one)
+            one = paint_block(one, size);
+        while (other)
+            other = paint_block(other, size + 1);
+        quick.first[size - 1] = quick.first[size] = NULL;
     }
     quick.total = 0;
     sweep_end();
