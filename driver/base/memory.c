@@ -16,7 +16,7 @@ void *must(void *allocation)
 {
     if (!allocation) {
         fputs("mdriver: out of memory\n", stderr);
-        exit(STATUS_LACKING);
+        _Exit(STATUS_LACKING); /* exit would flush streams that need memory */
     }
     return allocation;
 }

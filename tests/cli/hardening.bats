@@ -319,9 +319,9 @@ measurements() {
 @test "under ulimit -v, a report is whole or absent" {
     [ -z "${SANITIZE:-}" ] || skip "AddressSanitizer needs terabytes of address space"
     jq '.allocators[0].notes = [range(1500) | "x" * 1000]' "$WORK/saved.json" >"$WORK/large.json"
-    run -3 inside "report large.json --report whole" env PATH=/nowhere
+    run -3 inside "report large.json --csv - --report whole" env PATH=/nowhere
     for kilobytes in {8000..24000..1000}; do
-        run -3 inside "report large.json --report $kilobytes" prlimit --as=$((kilobytes << 10)) \
+        run -3 inside "report large.json --csv - --report $kilobytes" prlimit --as=$((kilobytes << 10)) \
             env PATH=/nowhere
         [ -z "$(ls "$WORK/$kilobytes" 2>/dev/null)" ] || diff -rq "$WORK/whole" "$WORK/$kilobytes"
     done
