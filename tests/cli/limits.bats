@@ -7,9 +7,12 @@ MEBIBYTES=100
 SECONDS_ALLOWED=5
 
 capped() {
-    ulimit -t $((SECONDS_ALLOWED * (${SANITIZE:+5 +} 1)))
     # AddressSanitizer needs terabytes of address space, and several times the time.
-    [ -n "${SANITIZE:-}" ] || ulimit -v $((MEBIBYTES << 10))
+    if [ -n "${SANITIZE:-}" ]; then
+        ulimit -t $((6 * SECONDS_ALLOWED))
+    else
+        ulimit -t "$SECONDS_ALLOWED" -v $((MEBIBYTES << 10))
+    fi
     exec "$MDRIVER" "$@"
 }
 
@@ -114,7 +117,8 @@ need_slow_tests() {
 
 @test "sources and classes: size, expansion, files and submissions" {
     MEBIBYTES=600
-    truncate -s 1G large.c
+    truncate -s 1G large.c large.so
+    refused "File too large" -m ./large.so -f "$BASIC"
     STATUS=1 refused "larger than 4 MiB" -m large.c -f "$BASIC"
     printf '#define A "%s"\n#define B %s\n%s' "$(repeated x 10000)" "$(repeated 'A ' 50)" \
         "$(repeated 'B ' 40)" >macros.c
