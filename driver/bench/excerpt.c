@@ -88,10 +88,11 @@ struct excerpt excerpt_without(const struct excerpt *excerpt, struct cut cut)
     for (size_t i = 0; i < excerpt->count; i++) {
         struct step step = excerpt->steps[i];
         int64_t id = step.request.id;
-        bool is_merged = cut.merge && id == (int64_t)cut.from;
+        bool is_merged = cut.merge_rounding && id == (int64_t)cut.from;
         if (!is_merged && is_in(cut, cut.unit == CUT_BLOCKS ? id : (int64_t)i)) {
             if (merged && step.request.kind == CALL_MALLOC)
-                merged->size += step.request.size;
+                merged->size += (step.request.size + cut.tags + cut.merge_rounding - 1) &
+                                ~(cut.merge_rounding - 1);
             if (id != NO_ID)
                 blocks[id].seen = true;
         } else if (adapt(&step.request, blocks, &rest.block_count)) {

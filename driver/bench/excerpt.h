@@ -18,7 +18,9 @@ enum cut_unit { CUT_BLOCKS, CUT_STEPS };
 struct cut {
     enum cut_unit unit;
     size_t from, to; /* ids, or indexes of steps; `to` is not included */
-    bool merge;      /* blocks only: the first stays, and grows by the sizes of the rest */
+    /* Blocks only: the first stays, and grows by the size of each other, plus `tags`, rounded. */
+    uint64_t merge_rounding; /* 0: no merge */
+    uint64_t tags;
 };
 
 /* A copy without the cut, and without the steps that then have no block to act on. */

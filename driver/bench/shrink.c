@@ -65,7 +65,7 @@ static bool fails_alike(struct search *search, struct excerpt *excerpt)
     struct trace *trace = excerpt_load(excerpt);
     if (!trace)
         return false;
-    bool may_grow = search->wanted.fault.kind != FAULT_NULL;
+    bool may_grow = search->wanted.fault.kind != FAULT_NULL || !search->wanted.fault.value;
     bool alike = (may_grow || trace->peak_payload <= search->pairing.trace->peak_payload) &&
                  fails(search, trace, &session) && is_same_failure(search, trace, &session.failure);
     if (alike) {
@@ -108,22 +108,30 @@ static bool sweep(struct search *search, struct cut cut, size_t width)
         cut.to = cut.to < units_left(search, cut) ? cut.to : units_left(search, cut);
         cut.from = cut.to > width ? cut.to - width : 0;
         shorter = try_cut(search, cut) || shorter;
+        /* The block that a merge keeps may be merged again. */
+        cut.from += cut.merge_rounding && cut.from > 0;
     }
     return shorter;
 }
 
 /* Blocks that only take up room cannot be cut, but can often be merged into one. */
-static bool search_once(struct search *search)
+static const struct cut plain_cuts[] = {
+    {.unit = CUT_BLOCKS}, {.unit = CUT_BLOCKS, .merge_rounding = 1}, {.unit = CUT_STEPS}};
+/* For a failure that needs the very same addresses, these guess what a block takes. */
+static const struct cut exact_merges[] = {{.unit = CUT_BLOCKS, .merge_rounding = 8, .tags = 8},
+                                          {.unit = CUT_BLOCKS, .merge_rounding = 8, .tags = 4},
+                                          {.unit = CUT_BLOCKS, .merge_rounding = 16, .tags = 8},
+                                          {.unit = CUT_BLOCKS, .merge_rounding = 16, .tags = 16}};
+
+static bool search_once(struct search *search, const struct cut *kinds, size_t kind_count)
 {
-    static const struct cut kinds[] = {
-        {.unit = CUT_BLOCKS}, {.unit = CUT_BLOCKS, .merge = true}, {.unit = CUT_STEPS}};
     bool shorter = false;
     for (size_t parts = 2, finest = 0; !finest && can_go_on(search);) {
         size_t before = search->best->excerpt.count;
         finest = parts >= before;
-        for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        for (size_t i = 0; i < kind_count; i++) {
             size_t width = (units_left(search, kinds[i]) + parts - 1) / parts;
-            width += kinds[i].merge && width == 1;
+            width += kinds[i].merge_rounding && width == 1;
             shorter = sweep(search, kinds[i], width) || shorter;
         }
         /* After a good round, the same number of parts is a finer cut already. */
@@ -182,7 +190,8 @@ bool shrink(const struct plan *plan, double seconds, struct arena *arena, struct
         excerpt_of(trace, ends_early ? trace_line(trace, search.wanted.op) : ULONG_MAX);
     search.deadline = monotonic_seconds() + seconds;
     search.trial.hang_seconds = HASTY_HANG_SECONDS;
-    while (search_once(&search))
+    while (search_once(&search, plain_cuts, COUNT_OF(plain_cuts)) ||
+           search_once(&search, exact_merges, COUNT_OF(exact_merges)))
         continue;
     shrunk->is_minimal = can_go_on(&search);
 

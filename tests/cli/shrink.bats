@@ -37,6 +37,13 @@ fault() {
     holds '.traces[0].peak_payload == 8000'
 }
 
+@test "blocks that only put the failure at one address are merged" {
+    sed 's/^    take(block, needed);/if ((char *)block - (char *)first_block == 4800) return 0;&/' \
+        "$ROOT/starter/mm.c" >mm.c
+    for i in {0..100}; do echo "a $i 33"; done >long.rep
+    shrinks mm.c long.rep 2 invalid NULL
+}
+
 @test "a trace with references keeps the stores that matter" {
     shrinks "$DATA/dropin/forgetful.c" "$ROOT/traces/references/tree.rep" 5 invalid reclaimed
     grep -q '^p ' small.rep
