@@ -204,6 +204,21 @@ measurements() {
     no_harm
 }
 
+@test "a class is graded twice at once, and then where there is no room" {
+    cp "$ROOT/traces/short/basic.rep" "$WORK/t.rep"
+    inside "grade class -f t.rep" >first.log 2>&1 &
+    job=$!
+    run -0 inside "grade class -f t.rep"
+    wait "$job"
+    [ -z "$(find "$WORK" -name '*~')" ]
+    cp -R "$WORK/grades" earlier
+    grep -q '^ada,' earlier/*.csv
+    run -3 limited -f 8 "grade class -f t.rep --weight 0.1"
+    contains "$output" "cannot write grades/"
+    diff -r --exclude=feedback earlier "$WORK/grades"
+    nothing_left
+}
+
 @test "a limit on the size of files" {
     for command in "${WRITERS[@]}"; do
         run -3 limited -f 0 "$command"
