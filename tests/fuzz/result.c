@@ -1,7 +1,9 @@
 /* Saved results, and every renderer up to the point where it would run gnuplot. */
 #include <jansson.h>
 
+#include "driver/bench/score.h"
 #include "driver/trace/random.h"
+#include "reports/class.h"
 #include "reports/compare.h"
 #include "reports/folder.h"
 #include "reports/gnuplot.h"
@@ -27,6 +29,22 @@ static void render(FILE *out, const struct result *result, const struct table_st
     report_csv(out, result);
     report_terminal_plots(out, result, style->width, &error);
     report_folder("report", result, false, &error);
+}
+
+/* As `mdriver grade` does with the results that it resumes from. */
+static void grade(FILE *out, struct result *result)
+{
+    struct error error;
+    for (size_t i = 0; i < result->allocator_count; i++) {
+        struct marks *marks = arena_allocate(&result->arena, 1, sizeof *marks);
+        score_allocator(&default_scoring, &result->allocators[i]);
+        *marks = score_marks(&(struct points){1, 20, 80}, &result->allocators[i]);
+        result->allocators[i].marks = marks;
+    }
+    class_summary(&result->arena, result);
+    class_report("grades", result, &error);
+    result->allocator_count = 1;
+    class_feedback(out, result);
 }
 
 /* Reads back what was saved, then compares and merges the two. */
@@ -62,6 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         struct written written;
         render(written_open(&written), &result, &style);
         save_and_compare(written.stream, &result, &style);
+        grade(written.stream, &result);
         written_release(&written);
     }
     arena_release(&result.arena);
