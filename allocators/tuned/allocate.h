@@ -12,9 +12,14 @@
 #define QUICK_WASTE_SHARE 48
 #define QUICK_WASTE_MIN 32
 #define SPARE_WASTE_SHARE 24
+#define MASS_FREE_SHARE 4
 
-#define BIG_SHARE 256    /* above this, one badly placed block shows in the heap's size */
-#define SLACK_SHARE 4096 /* the most by which a spare may exceed the request */
+#define BIG_SHARE 256 /* above this, one badly placed block shows in the heap's size */
+
+/* A spare may exceed the request by these shares of it, at most and on average. */
+#define SLACK_MOST 4
+#define SLACK_MEAN 24
+#define SLACK_SHARE 2048 /* and by no more than this share of the heap */
 
 #define ROW_STEP 4 /* a size's rows lengthen by this, and by a share of their length */
 #define ROW_GAIN 32
@@ -38,16 +43,20 @@ OUT_OF_LINE granules last_resort(granules size)
     return fresh_space() >= size || grow(size, RESERVE_FOR_SMALL) ? heap.top : NONE;
 }
 
-/* Merges one spare that would do, or else all of them if they are worth it. */
+/*
+ * Merges one spare that would do, or all of them if they are worth it. After a mass free, cutting
+ * them up one by one into blocks of nearly their size would leave a useless end of each.
+ */
 OUT_OF_LINE granules find_in_spares(granules size)
 {
     size_t list = size <= SPARE_MAX ? spare_find(size < QUICK_MAX ? QUICK_MAX : size) : NO_LIST;
-    if (list != NO_LIST)
-        spare_release(list);
-    else if (spares.total > heap.end / SPARE_WASTE_SHARE)
+    if (list == NO_LIST && spares.total <= heap.end / SPARE_WASTE_SHARE)
+        return NONE;
+    if (list == NO_LIST || (spares.total > heap.end / MASS_FREE_SHARE &&
+                            large_size(spares.lists.first[list]) / 8 < size))
         spares_flush();
     else
-        return NONE;
+        spare_release(list);
     return bin_find(size);
 }
 
@@ -156,9 +165,12 @@ ALWAYS_INLINE void *allocate_spare(granules size)
         return address_of(spare_pop(list));
     }
     list = spare_find(size);
-    granules slack = lesser(size / 4, heap.end / SLACK_SHARE);
-    if (list != NO_LIST && large_size(spares.lists.first[list]) - size <= slack)
+    granules slack = large_size(spares.lists.first[list]) - size;
+    spares.allowance = lesser(spares.allowance + size / SLACK_MEAN, heap.end / SLACK_SHARE);
+    if (list != NO_LIST && slack <= lesser(size / SLACK_MOST, spares.allowance)) {
+        spares.allowance -= slack;
         return address_of(spare_pop(list));
+    }
     return allocate_large(size);
 }
 

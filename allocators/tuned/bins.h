@@ -10,7 +10,7 @@
 #include "classes.h"
 
 #define BIN_PART_BITS 3
-#define EXACT_BINS 32 /* smaller sizes have a bin each */
+#define EXACT_BINS 32          /* smaller sizes have a bin each */
 #define LAST_BIN (NO_LIST - 1) /* takes all sizes from 1.75 MiB up */
 
 struct free_block {

@@ -38,7 +38,7 @@ static bool check_blocks(uint64_t *free_places)
         if (size == 0)
             return false;
         *free_places += is_free ? block : 0;
-        map_seen |= !is_free && block == heap.map_block;
+        map_seen |= !is_free && block == heap.map_block && size >= heap.mapped / BYTE_COVERS;
     }
     return map_seen;
 }

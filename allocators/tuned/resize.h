@@ -4,18 +4,22 @@
 
 #include "allocate.h"
 
-/* Is nothing in use above a block, but perhaps a map that is cheaper to move than it is? */
-static bool is_highest(granules block, granules size)
+/* The first place from `place` on that is not free, or the top. */
+static granules skip_free(granules place)
 {
-    granules after = block + size;
-    if (after == heap.top)
-        return true;
-    after += space_at(after);
-    return after == heap.map_block && after + large_size(after) == heap.top &&
-           large_size(after) < size;
+    return place == heap.top ? place : place + space_at(place);
 }
 
-/* Makes room for `extra` granules after the highest block. */
+/* How far a block could grow, with a map that is cheaper to move than it is out of the way. */
+static granules reach_of(granules block, granules size)
+{
+    granules end = skip_free(block + size);
+    if (end != heap.map_block || large_size(end) >= size)
+        return end;
+    return skip_free(end + large_size(end));
+}
+
+/* Makes room for `extra` granules at `place`, by growing the heap or moving the map. */
 static bool grow_above(granules place, granules extra)
 {
     uint64_t end = (uint64_t)place + extra;
@@ -52,13 +56,15 @@ static granules extend(granules block, granules old_size, granules size)
     granules after = block + old_size, extra = size - old_size;
     if (space_at(after) < extra && is_big(size)) {
         spares_flush();
-        if (quick.total > 0 && is_highest(block, old_size))
+        if (quick.total > 0 && reach_of(block, old_size) == heap.top)
             quick_flush();
     }
     if (space_at(after) < extra) {
-        bool highest = is_highest(block, old_size);
+        granules reach = reach_of(block, old_size);
+        bool highest = reach == heap.top;
         granules place = slide_down(block, old_size, size, highest);
-        if (place || !highest || bin_find(size) || !grow_above(after, extra))
+        if (place || (!highest && reach - after < extra) || bin_find(size) ||
+            !grow_above(after, extra))
             return place;
     }
     take(after, extra);

@@ -22,12 +22,13 @@ static struct {
     struct classes lists;
     granules total;                    /* of their sizes */
     granules recent_size, recent_list; /* of the last exact match */
+    granules allowance;                /* the slack that may still be given out */
 } spares;
 
 ALWAYS_INLINE void spares_clear(void)
 {
     classes_clear(&spares.lists);
-    spares.total = spares.recent_size = 0;
+    spares.total = spares.recent_size = spares.allowance = 0;
 }
 
 ALWAYS_INLINE bool may_be_spare(size_t size)

@@ -1,0 +1,395 @@
+/* What is particular to tuned. test_allocators.c holds the contract that it shares with others. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "allocators/tuned.h"
+#include "driver/trace/random.h"
+#include "memlib.h"
+#include "memlib_control.h"
+#include "tests/unit/testing.h"
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define GIB ((size_t)1 << 30)
+#define BEYOND_THE_BREAK 0xff /* as map codes and as links, the most misleading junk */
+
+static void *blocks[1 << 20];
+static uint64_t seed;
+
+static size_t between(size_t low, size_t high)
+{
+    return low + random_below(&seed, high - low + 1);
+}
+
+static void expect_bytes(const void *start, int byte, size_t size)
+{
+    const unsigned char *bytes = start;
+    if (size > 0 && (bytes[0] != byte || memcmp(bytes, bytes + 1, size - 1) != 0))
+        fail_msg("the %zu bytes at %p are not all %d", size, start, byte);
+}
+
+static void expect_untouched_then_fill(size_t old_size, size_t new_size)
+{
+    char *old_end = (char *)mem_heap_lo() + old_size;
+    if (old_size > 0)
+        expect_bytes(old_end, BEYOND_THE_BREAK, MEM_SLACK);
+    memset(old_end, BEYOND_THE_BREAK, new_size - old_size + MEM_SLACK);
+}
+
+static void expect_int_step(size_t old_size, size_t new_size)
+{
+    assert_in_range(new_size - old_size, 1, INT_MAX);
+}
+
+static void start(size_t limit, void (*watcher)(size_t, size_t), intptr_t offset)
+{
+    assert_int_equal(mem_reserve(limit), limit);
+    mem_watch(watcher);
+    mem_sbrk(offset);
+    assert_int_equal(mm_init(), 0);
+    memset(blocks, 0, sizeof blocks);
+}
+
+static int start_plainly(void **state)
+{
+    (void)state;
+    seed = 1;
+    start(GIB, NULL, 0);
+    return 0;
+}
+
+/* Each block is filled with the low byte of its index, as far as mm_usable_size allows. */
+static void change_block(size_t index, size_t size)
+{
+    void *old = blocks[index], *block;
+    size_t old_size = mm_usable_size(old), alignment = 16, choice = between(0, 19);
+    int byte = (int)(index % 256);
+    expect_bytes(old, byte, old_size);
+    if (old && choice < 5) {
+        size = choice < 3 ? old_size + between(1, size) : size;
+        block = mm_realloc(old, size);
+        expect_bytes(block ? block : old, byte, size < old_size ? size : old_size);
+        if (!block)
+            return;
+    } else {
+        mm_free(old);
+        alignment <<= choice == 5 ? between(1, 9) : 0;
+        block = choice == 6 ? mm_calloc(1, size) : mm_memalign(alignment, size);
+        expect_bytes(block, 0, block && choice == 6 ? size : 0);
+    }
+    blocks[index] = block;
+    if (!block) {
+        assert_int_not_equal(mem_refused_request(), 0);
+        return;
+    }
+    assert_int_equal((uintptr_t)block % alignment, 0);
+    assert_true(mm_usable_size(block) >= size);
+    assert_true((char *)block + mm_usable_size(block) - 1 <= (char *)mem_heap_hi());
+    memset(block, byte, mm_usable_size(block));
+}
+
+/* Phases of like sizes and mass frees bring on rows, spares, sweeps and moves of the map. */
+static void run_phases(void)
+{
+    enum { BLOCKS = 1500 };
+    for (int phase = 0; phase < 24; phase++) {
+        size_t high = between(1, (size_t)32 << between(0, 12)), low = between(1, high);
+        size_t count = high > 4 * KIB ? 60 : BLOCKS, first = between(0, BLOCKS - count);
+        for (size_t step = 0; step < count; step++) {
+            change_block(first + between(0, count - 1), between(low, high));
+            if (step % 64 == 0)
+                assert_true(mm_check());
+        }
+        size_t kept_percent = between(0, 100);
+        for (size_t i = 0; i < BLOCKS; i++) {
+            expect_bytes(blocks[i], (int)(i % 256), mm_usable_size(blocks[i]));
+            if (between(1, 100) > kept_percent) {
+                mm_free(blocks[i]);
+                blocks[i] = NULL;
+            }
+        }
+    }
+    assert_true(mm_check());
+    expect_bytes((char *)mem_heap_hi() + 1, BEYOND_THE_BREAK, MEM_SLACK);
+}
+
+static void blocks_keep_their_bytes_wherever_the_heap_starts(void **state)
+{
+    (void)state;
+    for (intptr_t offset = 0; offset < 128; offset += 8) {
+        start(GIB, expect_untouched_then_fill, offset);
+        run_phases();
+    }
+}
+
+static void blocks_keep_their_bytes_in_a_full_heap(void **state)
+{
+    (void)state;
+    for (size_t limit = 8 * KIB; limit < MIB; limit += limit / 2) {
+        start(limit, expect_untouched_then_fill, 0);
+        run_phases();
+    }
+}
+
+static void a_second_run_gives_the_same_addresses(void **state)
+{
+    (void)state;
+    uint64_t digests[2] = {0};
+    for (int run = 0; run < 2; run++) {
+        seed = 5;
+        start(GIB, expect_untouched_then_fill, 0);
+        run_phases();
+        for (size_t i = 0; i < 1500; i++)
+            if (blocks[i])
+                digests[run] = random_mix(digests[run] + (uintptr_t)blocks[i] -
+                                          (uintptr_t)mem_heap_lo() + mem_heapsize());
+    }
+    assert_int_not_equal(digests[0], 0);
+    assert_int_equal(digests[0], digests[1]);
+}
+
+static void blocks_have_no_headers(void **state)
+{
+    (void)state;
+    for (size_t size = 16; size <= 4 * KIB; size *= 2) {
+        start(GIB, NULL, 0);
+        for (size_t total = 0; total < 2 * MIB; total += size)
+            assert_int_equal(mm_usable_size(mm_malloc(size)), size);
+        assert_in_range(mem_heapsize(), 2 * MIB, 2 * MIB * 104 / 100);
+    }
+}
+
+/* Sizes that are freed into a quick list (small and large in the map), the spares and a bin. */
+static const size_t kinds[] = {32, 600, 4 * KIB, 200 * KIB};
+
+/* A freed block of that size between two that are in use. */
+static char *freed_block(size_t size)
+{
+    start(GIB, NULL, 0);
+    mm_free(mm_malloc(MIB));
+    for (int i = 0; i < 3; i++)
+        blocks[i] = mm_malloc(size);
+    mm_free(blocks[1]);
+    assert_true(mm_check());
+    return blocks[1];
+}
+
+static void the_checker_finds_a_double_free(void **state)
+{
+    (void)state;
+    for (int kind = 0; kind < 3; kind++) {
+        mm_free(freed_block(kinds[kind]));
+        assert_false(mm_check());
+    }
+}
+
+static void the_checker_finds_a_free_of_a_block_s_middle(void **state)
+{
+    (void)state;
+    mm_free((char *)mm_malloc(64) + 16);
+    assert_false(mm_check());
+}
+
+static void the_checker_finds_writes_to_freed_blocks(void **state)
+{
+    (void)state;
+    for (int kind = 0; kind < 2; kind++) {
+        memset(freed_block(kinds[kind]), 0x41, sizeof(void *));
+        assert_false(mm_check());
+    }
+    size_t size = kinds[3], offsets[] = {0, 4, 8, 12, size - 4};
+    for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++) {
+        freed_block(size)[offsets[i]] ^= 1;
+        assert_false(mm_check());
+    }
+}
+
+/* A first large block has the map right below it. */
+static void the_checker_finds_a_damaged_map(void **state)
+{
+    (void)state;
+    for (int byte = 0; byte <= 0xff; byte += 0x11) {
+        start(GIB, NULL, 0);
+        char *block = mm_malloc(MIB), *map = (char *)mem_heap_lo() + 16;
+        assert_true(mm_check());
+        memset(map, byte, (size_t)(block - map));
+        assert_false(mm_check());
+    }
+}
+
+/* Whatever a stray write hits, the checker must come back. Some of them it must notice. */
+static void the_checker_survives_any_damage(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 600; i++)
+        blocks[i] = mm_malloc(between(1, i % 2 ? 100 : 1500));
+    for (size_t i = 0; i < 600; i += 3) {
+        mm_free(blocks[i]);
+        if (i == 300)
+            mm_malloc(32 * KIB);
+    }
+    int noticed = 0;
+    for (size_t at = 0; at < mem_heapsize(); at += between(1, 12) * 4) {
+        unsigned char *byte = (unsigned char *)mem_heap_lo() + at, old = *byte;
+        *byte ^= (unsigned char)between(1, 255);
+        noticed += !mm_check();
+        *byte = old;
+    }
+    assert_true(noticed > 50);
+    assert_true(mm_check());
+}
+
+static void blocks_and_heaps_may_pass_4_gib(void **state)
+{
+    (void)state;
+    start(40 * GIB, expect_int_step, 0);
+    char *huge = mm_malloc(5 * GIB);
+    assert_non_null(huge);
+    assert_int_equal(mm_usable_size(huge), 5 * GIB);
+    huge[0] = 1;
+    huge[5 * GIB - 1] = 2;
+    assert_ptr_equal(mm_realloc(huge, 9 * GIB), huge);
+    assert_int_equal(huge[0] + huge[5 * GIB - 1], 3);
+
+    char *beyond = mm_memalign(8 * GIB, 20 * GIB);
+    assert_non_null(beyond);
+    assert_int_equal((uintptr_t)beyond % (8 * GIB), 0);
+    assert_true(beyond >= huge + 9 * GIB);
+    for (size_t step = 0; step < 3000; step++)
+        change_block(between(0, 999), between(1, 2000));
+    assert_true(mm_check());
+
+    size_t peak = mem_heapsize();
+    mm_free(huge);
+    mm_free(beyond);
+    assert_non_null(mm_malloc(19 * GIB));
+    assert_non_null(mm_malloc(8 * GIB));
+    assert_int_equal(mem_heapsize(), peak);
+    assert_true(mm_check());
+}
+
+static void the_heap_stops_at_64_gib(void **state)
+{
+    (void)state;
+    start(128 * GIB, expect_int_step, 0);
+    assert_null(mm_malloc(64 * GIB));
+    assert_non_null(mm_malloc(60 * GIB));
+    assert_null(mm_malloc(8 * GIB));
+    assert_non_null(mm_malloc(100));
+    assert_in_range(mem_heapsize(), 60 * GIB, 64 * GIB);
+    assert_true(mm_check());
+}
+
+static void phases_strand_no_memory(void **state)
+{
+    (void)state;
+    size_t payload = 2 * MIB;
+    for (int phase = 0; phase < 60; phase++) {
+        size_t low = between(4, (size_t)8 << between(0, 9)) * 16, count = 0;
+        for (size_t total = 0; total < payload; count++) {
+            size_t size = low + (phase % 2 ? between(0, low / 16) * 16 : 0);
+            blocks[count] = mm_malloc(size);
+            total += size;
+        }
+        for (; count > 0; count--) {
+            size_t victim = between(0, count - 1);
+            mm_free(blocks[victim]);
+            blocks[victim] = blocks[count - 1];
+        }
+    }
+    assert_in_range(mem_heapsize(), payload, payload * 115 / 100);
+}
+
+/* The holes of both sizes share a bin, and those that are too small come first in it. */
+static void holes_that_are_too_small_hide_no_others(void **state)
+{
+    (void)state;
+    enum { HOLES = 4000, SMALLER = 33 * 16, LARGER = 35 * 16 };
+    for (size_t i = 0; i < 4 * HOLES; i++)
+        blocks[i] = mm_malloc(i < 2 * HOLES ? SMALLER : LARGER);
+    for (size_t i = 0; i < 4 * HOLES; i += 2)
+        mm_free(blocks[i]);
+    mm_malloc(64 * KIB); /* merges what waits */
+    size_t before = mem_heapsize();
+    for (size_t i = 0; i < HOLES; i++)
+        mm_malloc(LARGER);
+    assert_in_range(mem_heapsize() - before, 0, (size_t)HOLES * LARGER / 4);
+    assert_true(mm_check());
+}
+
+/* A search that is linear in the holes would not finish. */
+static void a_million_blocks_with_holes_between_them(void **state)
+{
+    (void)state;
+    size_t count = sizeof blocks / sizeof *blocks;
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = mm_malloc(16);
+    for (size_t i = 0; i < count; i += 2)
+        mm_free(blocks[i]);
+    for (size_t i = 0; i < count / 4; i++)
+        assert_non_null(mm_malloc(32));
+    size_t before = mem_heapsize();
+    for (size_t i = 0; i < count / 2; i++)
+        mm_malloc(16);
+    assert_int_equal(mem_heapsize(), before);
+    assert_true(mm_check());
+}
+
+static void a_growing_block_is_rarely_copied(void **state)
+{
+    (void)state;
+    for (size_t small = 16; small <= 128; small *= 2) {
+        start(GIB, NULL, 0);
+        void *block = NULL, *neighbour = NULL;
+        size_t copied = 0, size;
+        for (size = 1000; size < MIB; size += 100) {
+            void *grown = mm_realloc(block, size), *next = mm_malloc(small);
+            copied += grown != block ? size : 0;
+            mm_free(neighbour);
+            block = grown;
+            neighbour = next;
+        }
+        assert_in_range(copied, 0, 2 * size);
+        assert_in_range(mem_heapsize(), size, size * 11 / 10);
+    }
+}
+
+static void a_full_heap_uses_what_waits(void **state)
+{
+    (void)state;
+    start(MIB, NULL, 0);
+    size_t count = 0;
+    while ((blocks[count] = mm_malloc(64)))
+        count++;
+    assert_true(count * 64 > MIB * 9 / 10);
+    for (size_t i = 0; i < 100; i++)
+        mm_free(blocks[i]);
+    assert_non_null(mm_malloc(2 * KIB));
+    assert_true(mm_check());
+}
+
+#define TEST(name) cmocka_unit_test_setup(name, start_plainly)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(blocks_keep_their_bytes_wherever_the_heap_starts),
+        TEST(blocks_keep_their_bytes_in_a_full_heap),
+        TEST(a_second_run_gives_the_same_addresses),
+        TEST(blocks_have_no_headers),
+        TEST(the_checker_finds_a_double_free),
+        TEST(the_checker_finds_a_free_of_a_block_s_middle),
+        TEST(the_checker_finds_writes_to_freed_blocks),
+        TEST(the_checker_finds_a_damaged_map),
+        TEST(the_checker_survives_any_damage),
+        TEST(blocks_and_heaps_may_pass_4_gib),
+        TEST(the_heap_stops_at_64_gib),
+        TEST(phases_strand_no_memory),
+        TEST(holes_that_are_too_small_hide_no_others),
+        TEST(a_million_blocks_with_holes_between_them),
+        TEST(a_growing_block_is_rarely_copied),
+        TEST(a_full_heap_uses_what_waits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
