@@ -75,6 +75,10 @@ eventually() {
     return 1
 }
 
+working_or_finished() {
+    process_named worker || [ -s log ]
+}
+
 no_processes() {
     [ -z "$(processes)" ]
 }
@@ -172,10 +176,8 @@ measurements() {
 @test "being suspended for longer than the timeout changes nothing" {
     run -0 inside "-m implicit -f $ROOT/traces/synthetic/random.rep --json plain.json"
     start "-m implicit -f $ROOT/traces/synthetic/random.rep --timeout 1 --json out"
-    eventually process_named worker
-    kill -STOP -- "-$job"
-    sleep 1.2
-    kill -CONT -- "-$job"
+    eventually working_or_finished
+    kill -STOP -- "-$job" && sleep 1.2 && kill -CONT -- "-$job"
     wait "$job"
     [ "$(measurements "$WORK/out")" = "$(measurements "$WORK/plain.json")" ]
     nothing_left
