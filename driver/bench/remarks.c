@@ -70,9 +70,12 @@ static bool passes_as_32_bit(const struct run *run, const struct entrant *entran
     struct subject narrow;
     struct error ignored;
     options.m32 = true;
-    if (!subject_prepare(entrant->subject->spec, &options, &run->result->arena, &narrow,
-                         &ignored) ||
-        narrow.build_error)
+    if (entrant->subject->narrow)
+        narrow = *entrant->subject->narrow;
+    else if (!subject_prepare(entrant->subject->spec, &options, &run->result->arena, &narrow,
+                              &ignored))
+        return false;
+    if (narrow.build_error)
         return false;
     struct trial trial = {.replays = CHECKED_REPLAYS,
                           .each = {.order = ORDER_CHECK},
