@@ -16,8 +16,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 LIBRARIES := -lyaml -ljansson -lseccomp -lm -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-DRIVER_SOURCES := $(wildcard $(addsuffix /*.c,reports \
-	$(addprefix driver/,base trace bench record grade cli)))
+DRIVER_SOURCES := $(filter-out driver/worker/%,$(wildcard driver/*/*.c reports/*.c))
 WORKER_SOURCES := $(wildcard driver/worker/*.c) memlib/memlib.c
 ALLOCATORS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard allocators/*.c))
 

@@ -5,15 +5,18 @@ LINTED_C := $(filter %.c,$(LINTED))
 # Flags that a file needs in order to compile by itself, as LINT_FLAGS_path/to/file.c
 lint_flags = $(LANGUAGE) $(LINT_FLAGS_$(1))
 
-.PHONY: lint lint-format lint-shell
+.PHONY: lint lint-format lint-shell lint-includes
 
-lint: lint-format lint-shell $(LINTED_C:%=lint/%) ## run the linters and strict compilers
+lint: lint-format lint-shell lint-includes $(LINTED_C:%=lint/%) ## run the linters and strict compilers
 
 lint-format:
 	clang-format --dry-run -Werror $(filter %.c %.h,$(LINTED))
 
 lint-shell:
 	shellcheck -x -P SCRIPTDIR .ci/run $(filter %.sh %.bash %.bats,$(LINTED))
+
+lint-includes:
+	scripts/check-includes.sh
 
 lint/%: %
 	gcc $(call lint_flags,$<) $(WARNINGS) -Werror -fsyntax-only $<

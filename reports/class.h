@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 #include "reports/grid.h"
 #include "reports/plot.h"
 

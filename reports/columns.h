@@ -2,7 +2,7 @@
 #ifndef REPORTS_COLUMNS_H
 #define REPORTS_COLUMNS_H
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 #include "reports/format.h"
 #include "reports/grid.h"
 

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "driver/bench/marks.h"
-#include "driver/bench/result.h"
+#include "driver/result/marks.h"
+#include "driver/result/result.h"
 
 enum course { COURSE_CSAPP, COURSE_CSCI380, COURSE_CMU_2013, COURSE_CMU_2016, COURSE_PSU_473 };
 

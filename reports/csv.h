@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 
 /* One field, on one line, that a spreadsheet will not take for a formula. */
 void csv_text(FILE *out, const char *text, char separator);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 
 /* `trace` has an anatomy. Fits `width` columns, if that is at least 60. */
 void report_explanation(FILE *out, const struct allocator_result *allocator,

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "driver/bench/anatomy.h"
+#include "driver/result/anatomy.h"
 
 /* Each needs at least one moment, and a heap that is not empty. */
 void sketch_timeline(FILE *out, const struct anatomy *anatomy, int width);

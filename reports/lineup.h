@@ -2,7 +2,7 @@
 #ifndef REPORTS_LINEUP_H
 #define REPORTS_LINEUP_H
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 #include "reports/plot.h"
 
 struct lineup {

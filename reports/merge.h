@@ -2,7 +2,7 @@
 #define REPORTS_MERGE_H
 
 #include "driver/base/error.h"
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 
 /* Traces are the same if their names, op counts and peak payloads are. */
 bool same_trace(const struct trace_result *a, const struct trace_result *b);

@@ -2,7 +2,7 @@
 #ifndef REPORTS_PAGE_H
 #define REPORTS_PAGE_H
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 #include "reports/grid.h"
 #include "reports/plot.h"
 

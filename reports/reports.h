@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "driver/base/error.h"
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 
 struct table_style {
     int verbosity; /* 0: the ranking; 1: and each trace; 2: and spread, latency, collections */

@@ -1,6 +1,6 @@
 #include "reports/schema.h"
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 
 _Static_assert(sizeof(unsigned long) == sizeof(uint64_t) && sizeof(size_t) == sizeof(uint64_t),
                "every count is read and written as 64 bits");

@@ -2,7 +2,7 @@
 #ifndef REPORTS_TABLES_H
 #define REPORTS_TABLES_H
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 #include "reports/grid.h"
 
 /* More allocators than this are ranked, but not set side by side unless that is asked for. */

@@ -4,7 +4,8 @@
 
 #include <stdatomic.h>
 
-#include "driver/bench/session.h"
+#include "driver/result/result.h"
+#include "driver/session/session.h"
 
 /* An allocator's place in the run, and what its workers have noticed. */
 struct entrant {

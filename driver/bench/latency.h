@@ -2,7 +2,7 @@
 #ifndef BENCH_LATENCY_H
 #define BENCH_LATENCY_H
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 #include "driver/trace/trace.h"
 #include "driver/worker/protocol.h"
 

@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "driver/anatomy/placement.h"
 #include "driver/base/text.h"
-#include "driver/bench/diagnosis.h"
 #include "driver/bench/latency.h"
-#include "driver/bench/placement.h"
+#include "driver/diagnosis/diagnosis.h"
 
 /* Less than one cycle of any processor. */
 #define FASTEST_SECONDS_PER_CALL 1e-10

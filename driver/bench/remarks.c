@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "driver/base/text.h"
-#include "driver/bench/fault_words.h"
-#include "driver/bench/sandbox.h"
-#include "driver/bench/trial.h"
+#include "driver/diagnosis/fault_words.h"
+#include "driver/session/sandbox.h"
+#include "driver/session/trial.h"
 
 enum { MOST_NOTES = 16, MOST_EDGE_CASES = 16 };
 #define EDGE_CASE_HANG_SECONDS 0.1

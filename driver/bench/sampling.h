@@ -2,7 +2,7 @@
 #ifndef BENCH_SAMPLING_H
 #define BENCH_SAMPLING_H
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 
 struct contestant {
     void *context;

@@ -2,8 +2,8 @@
 #ifndef BENCH_SCORE_H
 #define BENCH_SCORE_H
 
-#include "driver/bench/marks.h"
-#include "driver/bench/result.h"
+#include "driver/result/marks.h"
+#include "driver/result/result.h"
 
 /* Credit rises in a straight line, from none at `zero` to all at `full`. */
 struct ramp {

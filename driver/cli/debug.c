@@ -1,5 +1,6 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/setup.h"
+#include "driver/diagnosis/debugger.h"
 
 static const struct usage usage = {
     .command = "mdriver debug",

@@ -4,11 +4,11 @@
 
 #include "driver/base/home.h"
 #include "driver/base/text.h"
-#include "driver/bench/subject.h"
 #include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 #include "driver/record/launch.h"
 #include "driver/record/shared.h"
+#include "driver/subject/subject.h"
 #include "memlib_control.h"
 
 static const struct flag flags[] = {

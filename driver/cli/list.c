@@ -5,9 +5,9 @@
 
 #include "driver/base/home.h"
 #include "driver/base/text.h"
-#include "driver/bench/catalog.h"
 #include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
+#include "driver/subject/catalog.h"
 
 static const struct usage usage = {
     .command = "mdriver list",

@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-#include "driver/bench/handout.h"
-#include "driver/bench/result.h"
 #include "driver/cli/arguments.h"
+#include "driver/result/result.h"
+#include "driver/subject/handout.h"
 
 /* Strongest first. */
 enum layer { LAYER_FLAGS, LAYER_CONFIG, LAYER_PROFILE, LAYER_HANDOUT, LAYER_DEFAULT };

@@ -7,6 +7,7 @@
 
 #include "driver/base/parallel.h"
 #include "driver/base/text.h"
+#include "driver/bench/run.h"
 #include "driver/cli/progress.h"
 
 #define USUAL_HEAP_LIMIT (UINT64_C(4) << 30)

@@ -12,6 +12,7 @@
 #include "driver/cli/rubric.h"
 #include "driver/cli/sweep.h"
 #include "driver/cli/trace_list.h"
+#include "driver/result/result.h"
 
 struct setup {
     struct arena arena;

@@ -1,4 +1,4 @@
-#include "driver/bench/shrink.h"
+#include "driver/diagnosis/shrink.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef CLI_TRACE_LIST_H
 #define CLI_TRACE_LIST_H
 
-#include "driver/bench/plan.h"
 #include "driver/cli/settings.h"
+#include "driver/session/plan.h"
 
 struct trace_list {
     struct planned_trace *traces;

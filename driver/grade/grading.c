@@ -4,6 +4,7 @@
 
 #include "driver/base/output.h"
 #include "driver/base/parallel.h"
+#include "driver/bench/run.h"
 #include "driver/grade/store.h"
 #include "reports/class.h"
 

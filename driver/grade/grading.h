@@ -2,9 +2,9 @@
 #ifndef GRADE_GRADING_H
 #define GRADE_GRADING_H
 
-#include "driver/bench/plan.h"
 #include "driver/bench/score.h"
 #include "driver/grade/roster.h"
+#include "driver/session/plan.h"
 
 struct grading {
     const struct plan *plan; /* with no subjects */

@@ -5,8 +5,9 @@
 #ifndef GRADE_STORE_H
 #define GRADE_STORE_H
 
-#include "driver/bench/plan.h"
 #include "driver/grade/roster.h"
+#include "driver/result/result.h"
+#include "driver/session/plan.h"
 
 struct store {
     const char *folder;

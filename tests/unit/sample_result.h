@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "driver/bench/result.h"
+#include "driver/result/result.h"
 
 /* Allocator i is named "ai" and scores more than those after it; trace i is "ti.rep". */
 void sample_result(struct result *result, size_t allocators, size_t traces);

@@ -9,7 +9,7 @@
 #include "driver/base/input.h"
 #include "driver/base/output.h"
 #include "driver/base/scratch.h"
-#include "driver/bench/handout.h"
+#include "driver/subject/handout.h"
 #include "tests/unit/testing.h"
 
 #define SECRET "swordfish"

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/bench/bitset.h"
-#include "driver/bench/placement.h"
+#include "driver/anatomy/bitset.h"
+#include "driver/anatomy/placement.h"
 #include "driver/trace/random.h"
 #include "memlib.h"
 #include "tests/unit/loaded_allocator.h"

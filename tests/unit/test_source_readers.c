@@ -5,8 +5,8 @@
 #include "driver/base/input.h"
 #include "driver/base/output.h"
 #include "driver/base/scratch.h"
-#include "driver/bench/c_outline.h"
-#include "driver/bench/elf_symbols.h"
+#include "driver/subject/c_outline.h"
+#include "driver/subject/elf_symbols.h"
 #include "driver/trace/random.h"
 #include "tests/unit/testing.h"
 

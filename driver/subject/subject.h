@@ -1,0 +1,47 @@
+/* An allocator that is ready for a worker to load. */
+#ifndef SUBJECT_SUBJECT_H
+#define SUBJECT_SUBJECT_H
+
+#include "driver/base/error.h"
+#include "driver/base/memory.h"
+
+enum subject_kind {
+    SUBJECT_MEMLIB, /* a library on memlib: mm.h, an adapter, or collector.h */
+    SUBJECT_MALLOC, /* libc, or a malloc library to preload */
+    SUBJECT_BOEHM,  /* collector.h over libgc, which has a heap of its own */
+};
+
+struct build_options {
+    const char *cflags; /* more compiler flags, split like a shell does; or NULL */
+    const char **extra_sources;
+    size_t extra_source_count;
+    const char *headers; /* a folder whose headers beat the source's own; or NULL */
+    bool m32;
+    bool for_debugger; /* -O0 */
+    bool count_work;   /* add -fsanitize-coverage=trace-pc */
+    bool untrusted;    /* grading: limit the compiler, and ignore the submission's config.h */
+};
+
+struct subject {
+    const char *name; /* as results show it */
+    const char *spec; /* as given to -m */
+    enum subject_kind kind;
+    const char *library; /* an absolute path; NULL for libc. A peer may be a bare soname */
+    const char *source;  /* the user's main source file, or NULL */
+    const char *worker;  /* the worker program for its word size */
+    bool m32;
+    bool confined;              /* code from a user, on memlib */
+    const char *build_error;    /* the compiler's words if a user's source did not build, or NULL */
+    const char *build_warnings; /* or NULL */
+    const struct subject *narrow; /* the source as 32-bit code, if that is built already; or NULL */
+};
+
+/*
+ * Resolves NAME, NAME:PARAM=VALUE,..., FILE.c, FILE.c:MACRO=VALUE,... or FILE.so, and compiles what
+ * needs it. A user's source that does not compile is not a failure: see build_error. Strings go in
+ * `arena`, and built files in scratch space. Safe to call from several threads.
+ */
+bool subject_prepare(const char *spec, const struct build_options *options, struct arena *arena,
+                     struct subject *subject, struct error *error);
+
+#endif
