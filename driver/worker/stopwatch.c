@@ -20,7 +20,8 @@ void stopwatch_open(struct stopwatch *stopwatch, struct rig *rig, struct ledger 
         .rig = rig,
         .ledger = ledger,
         .addresses = table_new(rig->op_count, sizeof(void *)),
-        .collector_ops = table_new(rig->job->has_references ? rig->op_count : 0, sizeof(struct op)),
+        .collector_ops = table_new(rig->op_count, sizeof(struct op)),
+        .let_go = table_new(rig->op_count, sizeof(uint32_t)),
     };
 }
 
@@ -52,15 +53,15 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
     } else if (!collecting && __builtin_expect(op_kind(op) == OP_FREE, true)) {
         rig->allocator.calls.release(cells[op_cell(op)]);
         return digest;
-    } else if (collecting && op_kind(op) == OP_FREE) {
-        cells[op_cell(op)] = NULL;
-        return digest;
-    } else if (op_kind(op) == OP_STORE) {
-        rig_apply(rig, op, collecting); /* with the kind known, its switch folds away */
-        return digest;
     } else if (collecting && op_kind(op) == OP_MALLOC_SLOTS) {
         struct operands request = rig->operands[op.argument];
         payload = rig->allocator.allocate_with_slots((size_t)request.size, (size_t)request.detail);
+    } else if (op_kind(op) == OP_STORE) {
+        rig_apply(rig, op, collecting); /* with the kind known, its switch folds away */
+        return digest;
+    } else if (collecting && op_kind(op) == OP_FREE) {
+        cells[op_cell(op)] = NULL;
+        return digest;
     } else if (op_kind(op) == OP_DROP) {
         rig_apply(rig, op, collecting);
         return digest;
@@ -80,37 +81,59 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
 
 /* The one loop that every allocator, and libc, is timed in. */
 ALWAYS_INLINE uintptr_t loop(const struct rig *rig, const struct op *op, size_t count,
-                             bool collecting, void ***log)
+                             bool collecting, const uint32_t *let_go, void ***log)
 {
     uintptr_t digest = 0;
     void **cells = rig->cells;
-    for (const struct op *end = op + count; op < end; op++)
+    for (const struct op *end = op + count; op < end; op++) {
         digest = step(rig, cells, *op, collecting, digest, log);
+        if (collecting)
+            cells[*let_go++] = NULL;
+    }
     return digest;
 }
 
-static void leave_out_implied_frees(struct stopwatch *stopwatch)
+/*
+ * A collector is not called when the program lets go of a block, so that needs no turn of the loop:
+ * the op before it clears the root. After any other op the spare cell is cleared, to save a branch.
+ */
+static void list_collector_ops(struct stopwatch *stopwatch)
 {
     const struct rig *rig = stopwatch->rig;
-    for (size_t i = 0; i < rig->op_count; i++)
-        if (!op_is_implied(rig->ops[i], (uint32_t)rig->job->root_count))
-            stopwatch->collector_ops[stopwatch->collector_op_count++] = rig->ops[i];
+    uint32_t spare = (uint32_t)rig->job->cell_count;
+    struct op *ops = stopwatch->collector_ops;
+    uint32_t *let_go = stopwatch->let_go;
+    size_t count = 0;
+    for (size_t i = 0; i < rig->op_count; i++) {
+        struct op op = rig->ops[i];
+        if (op_is_implied(op, (uint32_t)rig->job->root_count))
+            continue;
+        bool lets_go = op_kind(op) == OP_FREE || op_kind(op) == OP_DROP;
+        if (lets_go && count > 0 && let_go[count - 1] == spare) {
+            let_go[count - 1] = op_cell(op);
+        } else {
+            ops[count] = lets_go ? op_make(OP_FREE, op_cell(op), 0) : op;
+            let_go[count++] = spare;
+        }
+    }
+    stopwatch->collector_op_count = count;
 }
 
 static __attribute__((noinline, aligned(64))) uintptr_t replay(struct stopwatch *stopwatch)
 {
     struct rig *rig = stopwatch->rig;
     bool collecting = rig->allocator.collect != NULL;
-    bool shortened = stopwatch->collector_op_count > 0;
-    const struct op *ops = shortened ? stopwatch->collector_ops : rig->ops;
-    size_t count = shortened ? stopwatch->collector_op_count : rig->op_count;
+    const struct op *ops = collecting ? stopwatch->collector_ops : rig->ops;
+    size_t count = collecting ? stopwatch->collector_op_count : rig->op_count;
+    const uint32_t *let_go = stopwatch->let_go;
     void **log = stopwatch->addresses;
 
     rig_begin_replay(rig);
     rig->report->stage = STAGE_UNTRACKED_OP;
     if (stopwatch->logging)
-        return loop(rig, ops, count, collecting, &log);
-    return collecting ? loop(rig, ops, count, true, NULL) : loop(rig, ops, count, false, NULL);
+        return loop(rig, ops, count, collecting, let_go, &log);
+    return collecting ? loop(rig, ops, count, true, let_go, NULL)
+                      : loop(rig, ops, count, false, NULL, NULL);
 }
 
 /* The mean cost of reading the clock, leaving out readings that were interrupted. */
@@ -155,8 +178,8 @@ static uint64_t time_replays(struct stopwatch *stopwatch, uint64_t replays)
 static void prepare(struct stopwatch *stopwatch)
 {
     const struct rig *rig = stopwatch->rig;
-    if (rig->allocator.collect && rig->job->has_references && !stopwatch->collector_op_count)
-        leave_out_implied_frees(stopwatch);
+    if (rig->allocator.collect && !stopwatch->collector_op_count)
+        list_collector_ops(stopwatch);
 }
 
 void stopwatch_time(struct stopwatch *stopwatch, uint64_t warm_ups, uint64_t replays)

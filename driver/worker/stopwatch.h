@@ -14,8 +14,9 @@ struct stopwatch {
     uintptr_t checked_digest;
     bool logging;
     void **addresses;
-    /* What a collector replays: the trace without its implied frees. */
+    /* What a collector replays: each of these ops, and after it the clearing of one cell. */
     struct op *collector_ops;
+    uint32_t *let_go;
     size_t collector_op_count;
 };
 

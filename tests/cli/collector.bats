@@ -119,6 +119,26 @@ need_libgc() {
         .[0].peak_heap < .[1].peak_heap and .[0].collector.collections > .[1].collector.collections)' all.json
 }
 
+@test "timed replays clear each root at the same point as the checked one" {
+    # This collector refuses a request unless its size says how many roots are held.
+    cat >roots.c <<EOF
+#define gc_malloc first_fit
+#include "$FAULTY/collector.c"
+#undef gc_malloc
+void *gc_malloc(size_t size, size_t slots)
+{
+    size_t held = 0;
+    for (size_t i = 0; i < root_count; i++)
+        held += root_table[i] != NULL;
+    return size == 16 * (held + 1) ? first_fit(size, slots) : NULL;
+}
+EOF
+    printf '%s\n' 'a 0 16 1' 'a 1 32 1' 'a 2 48 1' 'a 3 64 1' 'p 0 0 1' 'f 1' 'f 2' 'f 3' 'a 4 32 1' \
+        'f 0' 'a 5 32 1' 'g' 'f 4' 'f 5' 'a 6 16 1' >roots.rep
+    mdriver -m roots.c -f roots.rep --json all.json
+    holds '.allocators[0].traces[0] | .status == "ok" and .ops_per_sec > 0' all.json
+}
+
 @test "libgc runs references and every other op, and its collections are counted" {
     need_libgc
     printf 'm 0 4096 100\nr 0 9000\nm 1 64 10\nr 1 0\nc 2 5 5\nf 0\n' >aligned.rep
