@@ -19,7 +19,7 @@
 #include "gc/space.h"
 #include "mm.h"
 
-/* How much may be allocated between two collections, as a percentage of the live data. */
+/* Scales how much may be allocated between two collections, in percent. */
 #ifndef GC_GROWTH
 #define GC_GROWTH 100
 #endif
@@ -42,7 +42,8 @@ static uint64_t allowance(struct tally live)
     enum { BYTES_FOR_A_BLOCK = 128, SHARE_OF_DATA = 8 };
     uint64_t work = (uint64_t)live.blocks * BYTES_FOR_A_BLOCK + live.slots * sizeof(slot_t) +
                     live.bytes / SHARE_OF_DATA;
-    uint64_t base = (work < live.bytes ? work : live.bytes) + collector.root_count * sizeof(slot_t);
+    uint64_t most = (uint64_t)live.bytes * 7 / 8;
+    uint64_t base = (work < most ? work : most) + collector.root_count * sizeof(slot_t);
     uint64_t bytes = base * GC_GROWTH / 100;
     return bytes > LEAST_ALLOWANCE ? bytes : LEAST_ALLOWANCE;
 }
@@ -77,33 +78,41 @@ static bool make_room(size_t size)
     return find_run(size) || extend_for_run(size);
 }
 
+/* Meets any request. */
 static __attribute__((noinline)) void *allocate_slowly(size_t size, size_t slots)
 {
     size_t needed = block_size_for(size, 0);
     if (!needed || slots > size / sizeof(slot_t))
         return NULL;
-    struct block *block = take_quickly(needed);
-    if (!block && !make_room(needed))
+    struct block *hole = needed > run_size() ? take_exact_hole(needed) : NULL;
+    if (!hole && needed > run_size() && !make_room(needed))
         return NULL;
-    void *payload = object_set(block ? block : take_from_run(needed), needed, slots);
-    return slots > FEW_SLOTS ? memset(payload, 0, slots * sizeof(slot_t))
-                             : clear_few_slots(payload, needed);
+    struct block *block = hole ? hole : take_from_run(needed);
+    if (slots <= FEW_SLOTS)
+        return object_new(block, needed, slots);
+    return memset(object_set(block, needed, slots), 0, slots * sizeof(slot_t));
+}
+
+/* Meets the usual request, which needs no search, with no call and no register saved. */
+static inline void *allocate(size_t size, size_t slots)
+{
+    size_t needed = block_size_for(size, 0);
+    if (__builtin_expect(!needed || slots > FEW_SLOTS || slots * sizeof(slot_t) > size, false))
+        return allocate_slowly(size, slots);
+    if (__builtin_expect(needed <= run_size(), true))
+        return object_new(take_from_run(needed), needed, slots);
+    struct block *hole = take_exact_hole(needed);
+    return hole ? object_new(hole, needed, slots) : allocate_slowly(size, slots);
 }
 
 void *gc_malloc(size_t size, size_t slots)
 {
-    size_t needed = block_size_for(size, 0);
-    bool usual = needed && slots <= FEW_SLOTS && slots <= size / sizeof(slot_t);
-    struct block *block = usual ? take_quickly(needed) : NULL;
-    return block ? clear_few_slots(object_set(block, needed, slots), needed)
-                 : allocate_slowly(size, slots);
+    return allocate(size, slots);
 }
 
 void *mm_malloc(size_t size)
 {
-    size_t needed = block_size_for(size, 0);
-    struct block *block = needed ? take_quickly(needed) : NULL;
-    return block ? object_set(block, needed, 0) : allocate_slowly(size, 0);
+    return allocate(size, 0);
 }
 
 void gc(void)
@@ -243,6 +252,13 @@ void gc_get_stats(struct gc_stats *stats)
     for (struct block *block = skip_run(space.heap.first); block != space.end;
          block = skip_run(block_next(block)))
         stats->blocks_in_use += is_in_use(block);
+}
+
+/* Garbage that was merged into a hole keeps its old header, so the header alone cannot say. */
+int gc_is_live(const void *payload)
+{
+    struct block *block = (struct block *)((uintptr_t)payload - sizeof(tag_t));
+    return could_be_a_block(block) && map_has(space_map(), block) && is_in_use(block);
 }
 
 int mm_check(void)

@@ -23,6 +23,8 @@ compare() {
             figure "$name: throughput" "$speed" x
             figure "$name: peak heap" "$heap" x
         done
+    figure "throughput, geometric mean" "$(mean_ratio result.json ops_per_sec)" x at-least 2
+    figure "peak heap, geometric mean" "$(mean_ratio result.json peak_heap)" x at-most 1
 }
 
 # workload NAME STEPS STREAMS
@@ -31,14 +33,27 @@ workload() {
     "$MDRIVER" generate "$1.yaml" -o "small/$1.rep" >/dev/null
 }
 
+# binary_trees NODE_SIZE: the classic benchmark. One large tree goes at once and one stays to the
+# end, while trees of four depths come and go, with about as many nodes at each depth.
+binary_trees() {
+    local tree="shape: tree, size: $1, nodes" depth
+    {
+        echo "phases:"
+        echo "- {steps: 1, streams: [{$tree: 32767}]}"
+        echo "- {steps: 1, streams: [{$tree: 16383, until: end}]}"
+        for depth in 4 7 10 13; do
+            echo "- {steps: $((1 << (17 - depth))), streams: [{$tree: $(((2 << depth) - 1)), live: 1}]}"
+        done
+    } >trees.yaml
+    "$MDRIVER" generate trees.yaml -o "trees/nodes-of-$1.rep" >/dev/null
+}
+
 heading "gc against libgc, on the bundled reference traces"
 if ! "$MDRIVER" -m boehm -f "$ROOT/traces/short/basic.rep" >/dev/null 2>&1; then
     skipped "throughput and peak heap" "needs libgc1"
     exit
 fi
 compare "$ROOT/traces/references"
-figure "throughput, geometric mean" "$(mean_ratio result.json ops_per_sec)" x at-least 2
-figure "peak heap, geometric mean" "$(mean_ratio result.json peak_heap)" x at-most 1
 
 heading "gc against libgc, on about 500,000 blocks of 16 to 96 bytes"
 mkdir small
@@ -48,5 +63,9 @@ workload graph 5000 '{shape: graph, nodes: 10..200, slots: 3, size: 32..96, live
 workload hash 200000 '{shape: list, nodes: 1..4, size: 24..64, table: true, live: 16384, free: random}'
 workload young 500000 '{weight: 30, size: 16..96, live: 16}, {size: 16..96, live: 8000, free: random}'
 compare small
-figure "throughput, geometric mean" "$(mean_ratio result.json ops_per_sec)" x
-figure "peak heap, geometric mean" "$(mean_ratio result.json peak_heap)" x
+
+heading "gc against libgc, on binary trees"
+mkdir trees
+binary_trees 16
+binary_trees 24
+compare trees

@@ -15,10 +15,15 @@ static inline bool is_in_use(struct block *block)
     return block < space.unswept ? !block_is_free(block) : object_is_marked(block);
 }
 
-static inline bool tags_are_sound(struct block *block)
+static inline bool could_be_a_block(struct block *block)
 {
     uintptr_t offset = (uintptr_t)block - (uintptr_t)space.heap.first;
-    if (offset >= distance(space.heap.first, space.end) || offset % BLOCK_ALIGNMENT != 0)
+    return offset < distance(space.heap.first, space.end) && offset % BLOCK_ALIGNMENT == 0;
+}
+
+static inline bool tags_are_sound(struct block *block)
+{
+    if (!could_be_a_block(block))
         return false;
     tag_t flags = *block_header(block) & TAG_FLAGS;
     if (flags == TAG_FREE)
@@ -42,15 +47,20 @@ static inline bool references_are_sound(slot_t *slots, size_t count)
     return true;
 }
 
-/* The map is a block, and has a bit for each of the `marked` blocks and no other. */
+/* The map is a block. Ahead of the sweep it has a bit for itself and each of the `marked` blocks.
+ */
 static inline bool map_is_sound(size_t marked)
 {
+    if (*block_header(space.end) != (distance(space.end, space.heap.end) | TAG_ALLOCATED) ||
+        *tag_before(space.heap.end) != TAG_ALLOCATED)
+        return false;
+    if (space.unswept == space.end)
+        return true;
     struct map map = space_map();
-    size_t size = distance(space.end, space.heap.end), bits = 0;
-    for (size_t word = 0; space.unswept != space.end && word < map.words; word++)
+    size_t bits = (size_t)__builtin_popcountll(map_bits_from(map, space.unswept));
+    for (size_t word = map_word(map, space.unswept) + 1; word < map.words; word++)
         bits += (size_t)__builtin_popcountll(map.bits[word]);
-    return bits == marked && *block_header(space.end) == (size | TAG_ALLOCATED) &&
-           *tag_before(space.heap.end) == TAG_ALLOCATED;
+    return bits == marked + 1 && map_has(map, space.end);
 }
 
 static inline bool space_is_sound(void)

@@ -1,7 +1,7 @@
 /*
  * The map has a bit for each place where a block could start. Marking sets it beside the header's
  * mark, so that the sweep can go from one survivor to the next and never read the garbage between.
- * It takes 1/128 of the heap, and means something only from a marking to the end of its sweep.
+ * It takes 1/128 of the heap, and means something only from a marking until the heap next grows.
  */
 #ifndef GC_MAP_H
 #define GC_MAP_H
@@ -43,10 +43,20 @@ static inline void map_clear(struct map map)
     memset(map.bits, 0, map.words * sizeof *map.bits);
 }
 
+static inline uint64_t map_bit(struct map map, struct block *block)
+{
+    return UINT64_C(1) << distance(map.first, block) / BLOCK_ALIGNMENT % MAP_WORD_BITS;
+}
+
 static inline bool map_has(struct map map, struct block *block)
 {
-    size_t place = distance(map.first, block) / BLOCK_ALIGNMENT;
-    return map.bits[place / MAP_WORD_BITS] >> place % MAP_WORD_BITS & 1;
+    return map.bits[map_word(map, block)] & map_bit(map, block);
+}
+
+/* The block's word, without the bits of the blocks before it. */
+static inline uint64_t map_bits_from(struct map map, struct block *block)
+{
+    return map.bits[map_word(map, block)] & ~(map_bit(map, block) - 1);
 }
 
 /* By the byte: if neighbours shared a whole word, each would wait for the store before it. */

@@ -5,7 +5,10 @@
 #include "map.h"
 #include "object.h"
 
-enum { MARK_STACK_DEPTH = 1024 };
+enum {
+    MARK_STACK_DEPTH = 1024,
+    LOOK_AHEAD = 16, /* slots; in a table, the block that far on is fetched before it is needed */
+};
 
 /* What marking has reached so far. */
 struct tally {
@@ -66,7 +69,7 @@ static __attribute__((noinline)) struct tally mark_by_reversal(slot_t *payload, 
     }
 }
 
-/* Marks all that the roots lead to, depth first. */
+/* Marks all that the roots lead to, depth first. There is at least one. */
 static inline struct tally mark_from(slot_t *roots, size_t count, struct tally tally)
 {
     struct range {
@@ -74,13 +77,11 @@ static inline struct tally mark_from(slot_t *roots, size_t count, struct tally t
     } stack[MARK_STACK_DEPTH], *top = stack;
     slot_t *next = roots, *end = roots + count;
     for (;;) {
-        while (next != end) {
-            slot_t *payload = *next++;
-            size_t slots = mark_block(payload, &tally);
-            if (!slots)
-                continue;
+        slot_t *payload = *next++;
+        size_t slots = mark_block(payload, &tally);
+        if (slots) {
             if (next != end) {
-                if (top == stack + MARK_STACK_DEPTH) {
+                if (__builtin_expect(top == stack + MARK_STACK_DEPTH, false)) {
                     tally = mark_by_reversal(payload, slots, tally);
                     continue;
                 }
@@ -88,12 +89,15 @@ static inline struct tally mark_from(slot_t *roots, size_t count, struct tally t
             }
             next = payload;
             end = payload + slots;
+        } else if (next == end) {
+            if (top == stack)
+                return tally;
+            top--;
+            next = top->next;
+            end = top->end;
+            if (end - next > LOOK_AHEAD)
+                __builtin_prefetch((void *)((uintptr_t)next[LOOK_AHEAD] - sizeof(tag_t)));
         }
-        if (top == stack)
-            return tally;
-        top--;
-        next = top->next;
-        end = top->end;
     }
 }
 

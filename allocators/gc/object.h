@@ -30,13 +30,14 @@ static inline void *object_set(struct block *block, size_t size, size_t slots)
 
 enum { FEW_SLOTS = 3 };
 
-/* Nulls the first FEW_SLOTS words of a new block, or all that the smallest has, without a branch.
- */
-static inline void *clear_few_slots(slot_t *payload, size_t size)
+/* The same for a new block with up to FEW_SLOTS slots, which it nulls without a loop. */
+static inline void *object_new(struct block *block, size_t size, size_t slots)
 {
-    size_t more = size > BLOCK_ALIGNMENT;
-    memset(payload, 0, BLOCK_ALIGNMENT - BOTH_TAGS);
-    payload[more] = payload[2 * more] = NULL;
+    slot_t *payload = object_set(block, size, slots);
+    if (slots > 0)
+        payload[0] = NULL;
+    if (slots > 1) /* then it is larger than the smallest block, so it has room for three */
+        payload[1] = payload[2] = NULL;
     return payload;
 }
 

@@ -69,52 +69,66 @@ static inline struct block *take_from_run(size_t size)
     return block;
 }
 
-/* A place for a block of `size` bytes, if that takes no search. Its tags are not yet written. */
-static inline struct block *take_quickly(size_t size)
+static inline struct block *take_exact_hole(size_t size)
 {
-    if (__builtin_expect(size <= run_size(), true))
-        return take_from_run(size);
     struct block *hole = holes_take_exact(size);
     if (hole)
         space.taken += size;
     return hole;
 }
 
+struct gap {
+    struct block *start, *end;
+};
+
 /*
- * Goes from survivor to survivor, clearing marks, until it has a batch of holes. Whether a gap lies
- * between two of them is hard to predict, so the first loop only counts on it and does not branch.
+ * Clears the marks of the survivors in one word of the map, and adds the gaps before them at `gap`.
+ * Where survivors are `scattered`, a branch on whether there is a gap would often be mispredicted,
+ * so it counts instead. Elsewhere the branch is faster.
  */
+static inline struct gap *sweep_word(struct map map, size_t word, uint64_t bits,
+                                     struct block **swept, struct gap *gap, bool scattered)
+{
+    for (; bits; bits &= bits - 1) {
+        struct block *survivor = map_block(map, word, bits);
+        if (scattered || survivor != *swept) {
+            *gap = (struct gap){*swept, survivor};
+            gap += survivor != *swept;
+        }
+        *swept = block_next(survivor);
+        *block_header(survivor) &= ~TAG_MARKED;
+    }
+    return gap;
+}
+
+/* Goes from survivor to survivor until it has a batch of holes. */
 static inline void sweep_batch(void)
 {
-    struct gap {
-        struct block *start, *end;
-    } gaps[SWEEP_BATCH + MAP_WORD_BITS];
-    size_t count = 0;
+    struct gap gaps[SWEEP_BATCH + MAP_WORD_BITS], *gap = gaps, *before = gaps;
     struct map map = space_map();
     struct block *swept = space.unswept;
     size_t word = map_word(map, swept);
-    for (; word < map.words && count < SWEEP_BATCH; word++) {
-        uint64_t bits = map.bits[word];
-        for (map.bits[word] = 0; bits; bits &= bits - 1) {
-            struct block *survivor = map_block(map, word, bits);
-            gaps[count] = (struct gap){swept, survivor};
-            count += survivor != swept;
-            swept = block_next(survivor);
-            *block_header(survivor) &= ~TAG_MARKED;
-        }
+    for (uint64_t bits = map_bits_from(map, swept);; bits = map.bits[++word]) {
+        while (!bits)
+            bits = map.bits[++word];
+        bool scattered = gap - before > 1; /* as the last word was */
+        before = gap;
+        gap = scattered ? sweep_word(map, word, bits, &swept, gap, true)
+                        : sweep_word(map, word, bits, &swept, gap, false);
+        if (swept >= space.end || gap >= gaps + SWEEP_BATCH)
+            break;
     }
-    if (word == map.words && swept != space.end) {
-        gaps[count++] = (struct gap){swept, space.end};
-        swept = space.end;
+    space.unswept = swept < space.end ? swept : space.end;
+    while (gap != gaps) { /* backwards, so that the lowest is first in its list */
+        gap--;
+        holes_add(gap->start, distance(gap->start, gap->end));
     }
-    space.unswept = swept;
-    while (count-- > 0)
-        holes_add(gaps[count].start, distance(gaps[count].start, gaps[count].end));
 }
 
 /* Takes over from marking, which found `live` bytes. The last sweep was finished. */
 static inline void begin_sweep(size_t live)
 {
+    map_set(space_map(), space.end); /* the map is the last survivor, so a search always ends */
     space.taken = live;
     space.unswept = space.heap.first;
     holes_reset(&space.heap);

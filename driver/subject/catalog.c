@@ -51,7 +51,7 @@ static const struct parameter segregated[] = {
 };
 
 static const struct parameter gc[] = {
-    {"growth", "garbage allowed, in percent of the live data", "100", "GC_GROWTH", .least = 1,
+    {"growth", "garbage allowed, in percent of the default", "100", "GC_GROWTH", .least = 1,
      .most = 1000},
 };
 

@@ -100,6 +100,23 @@ TEST(statistics_add_up)
                         sizeof(struct gc_stats));
 }
 
+TEST(only_survivors_are_live)
+{
+    void *garbage[3];
+    roots[0] = mm_malloc(8);
+    for (size_t i = 0; i < 3; i++) /* they become one hole, with two old headers inside it */
+        garbage[i] = mm_malloc(8);
+    void **parent = roots[1] = gc_malloc(WORD, 1), *child = parent[0] = mm_malloc(100);
+    gc();
+    assert_true(gc_is_live(roots[0]) && gc_is_live(roots[1]) && gc_is_live(child));
+    for (size_t i = 0; i < 3; i++)
+        assert_false(gc_is_live(garbage[i]));
+    assert_false(gc_is_live((char *)child + 16));
+    assert_false(gc_is_live((char *)child + 1));
+    assert_false(gc_is_live(NULL));
+    assert_false(gc_is_live(roots));
+}
+
 TEST(only_slots_keep_a_block_alive)
 {
     void **block = roots[0] = gc_malloc(2 * WORD, 1);
@@ -170,7 +187,7 @@ TEST(garbage_does_not_grow_the_heap_far)
         prepend(&roots[0], 2, 0);
     for (size_t i = 0; i < 500000; i++)
         mm_malloc(i % 100);
-    assert_in_range(mem_heapsize(), MEBIBYTE, MEBIBYTE * 205 / 100);
+    assert_in_range(mem_heapsize(), MEBIBYTE, MEBIBYTE * 192 / 100);
     assert_in_range(gc_collections(), 10, 200);
 }
 
@@ -275,7 +292,10 @@ TEST(the_checker_sees_damage_during_a_sweep)
     expect_caught(block_header(survivor), TAG_MARKED);
     expect_caught(block_header(block_next(survivor)), TAG_MARKED);
     expect_caught(block_header(map), 16);
-    expect_caught(block_payload(map), 1);
+    size_t place = (size_t)((char *)survivor - (char *)mem_heap_lo()) / BLOCK_ALIGNMENT;
+    expect_caught((tag_t *)block_payload(map) + place / 32, 1U << place % 32);
+    place = (size_t)((char *)map - (char *)mem_heap_lo()) / BLOCK_ALIGNMENT;
+    expect_caught((tag_t *)block_payload(map) + place / 32, 1U << place % 32);
 }
 
 #define ON_A_NEW_HEAP(test) cmocka_unit_test_setup(test, start_heap)
@@ -286,6 +306,7 @@ int main(void)
         ON_A_NEW_HEAP(an_empty_heap_is_one_free_block),
         ON_A_NEW_HEAP(marks_are_the_second_bit_of_a_header_until_the_sweep),
         ON_A_NEW_HEAP(statistics_add_up),
+        ON_A_NEW_HEAP(only_survivors_are_live),
         ON_A_NEW_HEAP(only_slots_keep_a_block_alive),
         ON_A_NEW_HEAP(a_cycle_lives_and_dies_as_one),
         ON_A_NEW_HEAP(a_chain_of_five_million_blocks),
