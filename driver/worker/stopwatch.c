@@ -57,7 +57,7 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
         struct operands request = rig->operands[op.argument];
         payload = rig->allocator.allocate_with_slots((size_t)request.size, (size_t)request.detail);
     } else if (op_kind(op) == OP_STORE) { /* NOLINT(bugprone-branch-clone) */
-        rig_apply(rig, op, collecting); /* with the kind known, its switch folds away */
+        rig_apply(rig, op, collecting);   /* with the kind known, its switch folds away */
         return digest;
     } else if (collecting && op_kind(op) == OP_FREE) {
         cells[op_cell(op)] = NULL;
