@@ -10,21 +10,22 @@
 
 /* The heap does not grow while more than these shares of it wait unmerged. */
 #define QUICK_WASTE_SHARE 48
-#define QUICK_WASTE_MIN 32
+#define QUICK_WASTE_MIN 128
 #define SPARE_WASTE_SHARE 24
 #define MASS_FREE_SHARE 4
 
 #define BIG_SHARE 256 /* above this, one badly placed block shows in the heap's size */
 
 /* A spare may exceed the request by these shares of it, at most and on average. */
-#define SLACK_MOST 4
+#define SLACK_MOST 8
 #define SLACK_MEAN 24
-#define SLACK_SHARE 2048 /* and by no more than this share of the heap */
+#define SLACK_SHARE 1024 /* and by no more than this share of the heap */
 
-#define ROW_STEP 4 /* a size's rows lengthen by this, and by a share of their length */
+#define ROW_STEP 8 /* a size's rows lengthen by this, and by a share of their length */
 #define ROW_GAIN 32
 #define ROW_MAX 512
-#define ROW_MAX_SHARE 128
+#define ROW_MAX_MIN 48
+#define ROW_MAX_SHARE 256
 #define ROW_MIN_SHARE 4096
 
 ALWAYS_INLINE bool is_big(granules size)
@@ -52,8 +53,8 @@ OUT_OF_LINE granules find_in_spares(granules size)
     size_t list = size <= SPARE_MAX ? spare_find(size < QUICK_MAX ? QUICK_MAX : size) : NO_LIST;
     if (list == NO_LIST && spares.total <= heap.end / SPARE_WASTE_SHARE)
         return NONE;
-    if (list == NO_LIST || (spares.total > heap.end / MASS_FREE_SHARE &&
-                            large_size(spares.lists.first[list]) / 8 < size))
+    if (list == NO_LIST ||
+        (spares.total > heap.end / MASS_FREE_SHARE && first_spare_size(list) / 8 < size))
         spares_flush();
     else
         spare_release(list);
@@ -64,7 +65,7 @@ OUT_OF_LINE granules find_in_spares(granules size)
  * For when bin_find and the fresh space have failed. Returns a free block or the top, with `size`
  * granules to give, or NONE. The search may take as long as the growth that it could save is large.
  */
-ALWAYS_INLINE granules make_space(granules size, enum map_reserve reserve)
+ALWAYS_INLINE granules make_space(granules size, granules wanted, enum map_reserve reserve)
 {
     granules place;
     if (unlikely(quick.total > QUICK_WASTE_MIN + heap.end / QUICK_WASTE_SHARE)) {
@@ -76,11 +77,11 @@ ALWAYS_INLINE granules make_space(granules size, enum map_reserve reserve)
         return place;
     if (unlikely(fresh_space() >= size))
         return heap.top;
-    if ((place = bin_search(size, 8 + size / 256 + heap.end / (STEP_SHARE / 4) / size)))
+    if ((place = bin_search(size, 8 + size / 256 + heap.end / 128 / size)))
         return place;
     if (is_big(size) && (place = displace_map(size)))
         return place;
-    return likely(grow(size, reserve)) ? heap.top : last_resort(size);
+    return likely(grow(wanted, reserve)) ? heap.top : last_resort(size);
 }
 
 ALWAYS_INLINE void *cut(granules place, granules size)
@@ -101,13 +102,16 @@ OUT_OF_LINE void *cut_block(granules place, granules size)
  */
 OUT_OF_LINE void *cut_row(granules place, granules size)
 {
-    if (!place && !(place = fresh_space() >= size ? heap.top : make_space(size, RESERVE_FOR_SMALL)))
-        return NULL;
     granules demand = quick.demand[size - 1];
-    granules wanted = demand + lesser(heap.end / ROW_MIN_SHARE, ROW_MAX / 2);
-    granules row = lesser(wanted, place == heap.top ? fresh_space() : free_block(place)->size);
+    granules row = demand + lesser(heap.end / ROW_MIN_SHARE, ROW_MAX / 2);
+    granules wanted = row < size ? size : row - row % size;
+    if (!place)
+        place = fresh_space() >= size ? heap.top : make_space(size, wanted, RESERVE_FOR_SMALL);
+    if (!place)
+        return NULL;
+    row = lesser(wanted, place == heap.top ? fresh_space() : free_block(place)->size);
     granules more = lesser(demand + ROW_STEP + demand / ROW_GAIN,
-                           lesser(STEP_MIN + heap.end / ROW_MAX_SHARE, ROW_MAX));
+                           lesser(ROW_MAX_MIN + heap.end / ROW_MAX_SHARE, ROW_MAX));
     /* Filling small holes one by one is no sign of great demand. */
     quick.demand[size - 1] = (uint16_t)((place == heap.top) | (row == wanted) ? more : demand);
     if (row < 2 * size)
@@ -131,7 +135,7 @@ OUT_OF_LINE void *allocate_quick(granules size)
 
 OUT_OF_LINE void *grow_and_cut(granules size)
 {
-    granules place = make_space(size, RESERVE_FOR_LARGE);
+    granules place = make_space(size, size, RESERVE_FOR_LARGE);
     return place == heap.top ? cut(heap.top, size) : cut_block(place, size);
 }
 
@@ -157,18 +161,17 @@ OUT_OF_LINE void *allocate_large(granules size)
 /* For sizes above QUICK_MAX that may be spares. One that nearly fits is given out whole. */
 ALWAYS_INLINE void *allocate_spare(granules size)
 {
-    size_t list = spare_list_of(size);
-    granules first = spares.lists.first[list];
-    if (likely(large_size(first) == size && first)) {
-        spares.recent_size = size;
-        spares.recent_list = (granules)list;
+    size_t list = spares.recent_list;
+    if (likely(size == spares.recent_size) && spares.lists.first[list] &&
+        first_spare_size(list) == size)
         return address_of(spare_pop(list));
-    }
     list = spare_find(size);
-    granules slack = large_size(spares.lists.first[list]) - size;
+    granules slack = first_spare_size(list) - size;
     spares.allowance = lesser(spares.allowance + size / SLACK_MEAN, heap.end / SLACK_SHARE);
     if (list != NO_LIST && slack <= lesser(size / SLACK_MOST, spares.allowance)) {
         spares.allowance -= slack;
+        spares.recent_size = first_spare_size(list);
+        spares.recent_list = (granules)list;
         return address_of(spare_pop(list));
     }
     return allocate_large(size);

@@ -11,7 +11,7 @@
 #include "space.h"
 
 #define FIRST_STEP 128 /* granules */
-#define STEP_MIN 16
+#define STEP_MIN 8
 #define STEP_SHARE 512 /* a step is at least the heap divided by this */
 
 /*

@@ -105,10 +105,7 @@ ALWAYS_INLINE void set_code(granules place, enum code code)
 }
 
 /* The bits of that many codes, from 1 to WORD_CODES. */
-ALWAYS_INLINE uint64_t mask_of(granules count)
-{
-    return UINT64_MAX >> (64 - count * CODE_BITS) % 64;
-}
+#define MASK_OF(count) (UINT64_MAX >> (64 - (count)*CODE_BITS) % 64)
 
 ALWAYS_INLINE void blend_word(uint8_t *bytes, uint64_t mask, uint64_t bits)
 {
@@ -122,7 +119,7 @@ ALWAYS_INLINE void set_codes(granules place, granules count, uint64_t codes)
 {
     uint8_t *word = map + place / WORD_CODES * sizeof codes;
     unsigned shift = place * CODE_BITS % 64;
-    uint64_t mask = mask_of(count);
+    uint64_t mask = MASK_OF(count);
     blend_word(word, mask << shift, codes << shift);
     blend_word(word + sizeof codes, mask >> 1 >> (63 - shift), codes >> 1 >> (63 - shift));
 }
@@ -142,6 +139,16 @@ ALWAYS_INLINE void mark_used(granules block, granules size)
         mark_large(block, size);
 }
 
+/* For each small size, how much of a word whole blocks fill, and their codes (999999 / 99 =
+ * 010101). */
+#define STRIDE(size) (WORD_CODES - WORD_CODES % (size))
+#define ROW_CODES(size) (MASK_OF(STRIDE(size)) / MASK_OF(size) * LAST << ((size)-1) * CODE_BITS)
+#define FOUR(F, n) F((n) + 1), F((n) + 2), F((n) + 3), F((n) + 4)
+#define EACH_SMALL_SIZE(F) \
+    FOUR(F, 0), FOUR(F, 4), FOUR(F, 8), FOUR(F, 12), FOUR(F, 16), FOUR(F, 20), FOUR(F, 24)
+static const uint8_t strides[SMALL_MAX] = {EACH_SMALL_SIZE(STRIDE)};
+static const uint64_t row_codes[SMALL_MAX] = {EACH_SMALL_SIZE(ROW_CODES)};
+
 /* Marks blocks of one size from `place` up to `end`; small ones a word's worth at a time. */
 ALWAYS_INLINE void mark_row(granules place, granules end, granules size)
 {
@@ -150,10 +157,9 @@ ALWAYS_INLINE void mark_row(granules place, granules end, granules size)
             mark_large(place, size);
         return;
     }
-    granules stride = WORD_CODES - WORD_CODES % size;
-    uint64_t firsts = mask_of(stride) / mask_of(size); /* as 999999 / 99 is 010101 */
+    granules stride = strides[size - 1];
     for (; place < end; place += stride)
-        set_codes(place, lesser(stride, end - place), firsts * LAST << (size - 1) * CODE_BITS);
+        set_codes(place, lesser(stride, end - place), row_codes[size - 1]);
 }
 
 #endif

@@ -61,22 +61,15 @@ ALWAYS_INLINE void quick_fill(granules start, granules end, granules size)
     quick.total += end - start;
 }
 
-/* Neighbours in a list are often neighbours in the heap, and are then released as one. */
 OUT_OF_LINE void release_list(granules size)
 {
-    for (struct waiting_block *block = quick.first[size - 1]; block;) {
-        granules start = place_of(block), end = start + size;
-        for (block = block->next; block; block = block->next) {
-            if (place_of(block) == end)
-                end += size;
-            else if (place_of(block) + size == start)
-                start -= size;
-            else
-                break;
-        }
-        quick.total -= end - start;
-        release(start, end - start);
+    struct stretch gathered = {NONE, NONE};
+    for (struct waiting_block *block = quick.first[size - 1], *next; block; block = next) {
+        next = block->next;
+        quick.total -= size;
+        gather(&gathered, place_of(block), size);
     }
+    release_gathered(gathered);
     quick.first[size - 1] = NULL;
 }
 

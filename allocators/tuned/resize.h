@@ -34,7 +34,7 @@ static bool grow_above(granules place, granules extra)
 static granules slide_down(granules block, granules old_size, granules size, bool highest)
 {
     granules before = free_before(block), after = block + old_size;
-    granules left = highest ? lesser(before, STEP_MIN + size / BIG_SHARE) : 0;
+    granules left = highest ? lesser(before, 16 + size / BIG_SHARE) : 0;
     granules distance = before - left, above = lesser(space_at(after), size - old_size);
     if (distance + old_size + above < size || distance < old_size / 16)
         return NONE;

@@ -62,6 +62,29 @@ OUT_OF_LINE void release_block(granules start, granules size)
     release(start, size);
 }
 
+/* Blocks that were freed in turn are often neighbours, and are then released as one. */
+struct stretch {
+    granules start, end;
+};
+
+ALWAYS_INLINE void release_gathered(struct stretch gathered)
+{
+    if (gathered.start)
+        release(gathered.start, gathered.end - gathered.start);
+}
+
+ALWAYS_INLINE void gather(struct stretch *gathered, granules block, granules size)
+{
+    if (block == gathered->end) {
+        gathered->end += size;
+    } else if (block + size == gathered->start) {
+        gathered->start = block;
+    } else {
+        release_gathered(*gathered);
+        *gathered = (struct stretch){block, block + size};
+    }
+}
+
 /* Takes `size` granules from the start of a free block or the fresh space, to be marked next. */
 ALWAYS_INLINE void take(granules place, granules size)
 {

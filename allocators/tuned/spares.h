@@ -61,11 +61,17 @@ ALWAYS_INLINE granules spare_pop(size_t list)
     return block;
 }
 
+/* Junk for an empty list. */
+ALWAYS_INLINE granules first_spare_size(size_t list)
+{
+    return large_size(spares.lists.first[list]);
+}
+
 /* The first list whose head holds `size`, from QUICK_MAX to SPARE_MAX; or NO_LIST. */
 ALWAYS_INLINE size_t spare_find(granules size)
 {
     size_t list = spare_list_of(size);
-    return filled_from(&spares.lists, list + (large_size(spares.lists.first[list]) < size));
+    return filled_from(&spares.lists, list + (first_spare_size(list) < size));
 }
 
 OUT_OF_LINE void spare_release(size_t list)
@@ -77,8 +83,17 @@ OUT_OF_LINE void spare_release(size_t list)
 /* Merges all the spares into the free space. */
 static void spares_flush(void)
 {
-    for (size_t list = 0; (list = filled_from(&spares.lists, list)) != NO_LIST;)
-        spare_release(list);
+    struct stretch gathered = {NONE, NONE};
+    for (size_t list = 0; (list = filled_from(&spares.lists, list)) != NO_LIST;) {
+        granules block = spares.lists.first[list];
+        for (granules next; block; block = next) {
+            next = load_granules(spare_link(block));
+            gather(&gathered, block, large_size(block));
+        }
+        list_lost(&spares.lists, list, NONE);
+    }
+    release_gathered(gathered);
+    spares.total = 0;
 }
 
 #endif

@@ -35,7 +35,7 @@ static void sweep_begin(void)
 ALWAYS_INLINE granules scan(granules place, uint64_t flip, uint64_t bits)
 {
     uint64_t found;
-    while (!(found = (codes_from(place) ^ flip) & bits & mask_of(SMALL_MAX)))
+    while (!(found = (codes_from(place) ^ flip) & bits & MASK_OF(SMALL_MAX)))
         place += SMALL_MAX;
     return place + (granules)codes_before(found);
 }
