@@ -16,9 +16,16 @@ under_heaptrack() {
 # compare LABEL COMMAND...
 compare() {
     local alone recorded tracked ops
-    alone=$(best_seconds 3 "${@:2}")
-    recorded=$(best_seconds 3 "$MDRIVER" record -q -o app.rep -- "${@:2}")
-    tracked=$(best_seconds 3 under_heaptrack "${@:2}")
+    rm -f ./*.seconds
+    # In turns, so that a change in the machine's load falls on all three alike.
+    for _ in 1 2 3; do
+        seconds "${@:2}" >>alone.seconds
+        seconds "$MDRIVER" record -q -o app.rep -- "${@:2}" >>recorded.seconds
+        seconds under_heaptrack "${@:2}" >>tracked.seconds
+    done
+    alone=$(jq -s min alone.seconds)
+    recorded=$(jq -s min recorded.seconds)
+    tracked=$(jq -s min tracked.seconds)
     ops=$(grep -vc '^#' app.rep)
     figure "$1: overhead for each of $ops ops" "$(calculate "($recorded - $alone) * 1e9 / $ops")" ns
     figure "$1: overhead / heaptrack's" \
