@@ -36,7 +36,8 @@ need_for_run() {
 need_for_test() {
     need_for_run
     need libcmocka-dev header cmocka.h
-    for tool in bats jq gdb git sqlite3 python3 parallel g++ perl zstd zip unzip heaptrack cmake; do
+    for tool in bats jq gdb git sqlite3 python3 parallel g++ clang perl zstd zip unzip \
+        heaptrack cmake; do
         need "$tool" program "$tool"
     done
     need librsvg2-bin program rsvg-convert
@@ -57,7 +58,7 @@ need_for_fuzz() {
 
 need_for_lint() {
     need_for_test
-    for tool in clang clang-format clang-tidy shellcheck chromium; do
+    for tool in clang-format clang-tidy shellcheck chromium; do
         need "$tool" program "$tool"
     done
 }

@@ -289,13 +289,28 @@ static bool fail_to_load_peer(const struct session *session, struct error *error
     return fail(error, STATUS_BAD_INPUT, "cannot run %s: %s", subject->name, fault->text);
 }
 
+/* Short of address space, a peer crashes, or collects more often and so gets other figures. */
+static bool check_room_for_peer(const struct pairing *pairing, struct error *error)
+{
+    enum { OWN_BYTES = 128 << 20, TIMES_PAYLOAD = 4 };
+    const struct subject *subject = pairing->subject;
+    struct rlimit space;
+    getrlimit(RLIMIT_AS, &space);
+    return subject->kind == SUBJECT_MEMLIB || !subject->library ||
+           space.rlim_cur == RLIM_INFINITY ||
+           (space.rlim_cur >= OWN_BYTES &&
+            (space.rlim_cur - OWN_BYTES) / TIMES_PAYLOAD >= pairing->trace->peak_payload) ||
+           fail(error, STATUS_LACKING, "%s needs more address space for %s; raise `ulimit -v`",
+                subject->name, pairing->trace->path);
+}
+
 bool session_open(struct session *session, const struct pairing *pairing, double hang_seconds,
                   struct error *error)
 {
     *session = (struct session){
         .pairing = *pairing, .channel = -1, .output_pipe = -1, .hang_seconds = HANG_SECONDS};
-    if (!launch_prepare(&session->launch, pairing, error) || !start_worker(session, error) ||
-        !confine(session, error))
+    if (!launch_prepare(&session->launch, pairing, error) || !check_room_for_peer(pairing, error) ||
+        !start_worker(session, error) || !confine(session, error))
         return false;
     if (!session_ask(session, (struct request){.order = ORDER_START})) {
         const char *reason = session->report.fault.text;

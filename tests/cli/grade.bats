@@ -145,7 +145,7 @@ write_course() {
     mkdir -p stand-in/scripts results
     printf '#!/bin/sh\n' >stand-in/scripts/packages.sh
     chmod +x stand-in/scripts/packages.sh
-    printf 'all:\n\tln -s %s mdriver\n' "$MDRIVER" >stand-in/Makefile
+    printf 'all:\n\tln -s "%s" mdriver\n' "$MDRIVER" >stand-in/Makefile
     tar -cf source/mdriver.tar -C stand-in .
     source/setup.sh
 

@@ -174,8 +174,9 @@ measurements() {
 }
 
 @test "being suspended for longer than the timeout changes nothing" {
-    run -0 inside "-m implicit -f $ROOT/traces/synthetic/random.rep --json plain.json"
-    start "-m implicit -f $ROOT/traces/synthetic/random.rep --timeout 1 --json out"
+    cp "$ROOT/traces/synthetic/random.rep" "$WORK/t.rep"
+    run -0 inside "-m implicit -f t.rep --json plain.json"
+    start "-m implicit -f t.rep --timeout 1 --json out"
     eventually working_or_finished
     kill -STOP -- "-$job" && sleep 1.2 && kill -CONT -- "-$job"
     wait "$job"
@@ -330,7 +331,11 @@ measurements() {
             [ "$(measurements "$WORK/out")" = "$(measurements "$WORK/usual.json")" ]
         echo earlier >"$WORK/out"
     done
-    run -0 limited -v 200000 "-m mine.c -m gc -f t.rep"
+    run -0 limited -v 200000 "-m mine.c -m gc -m libc -m jemalloc -m boehm -f t.rep"
+    for peer in jemalloc boehm; do
+        run -3 limited -v 30000 "-m $peer -f t.rep"
+        contains "$output" "ulimit -v"
+    done
 }
 
 @test "under ulimit -v, a report is whole or absent" {
