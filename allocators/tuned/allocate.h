@@ -21,12 +21,12 @@
 #define SLACK_MEAN 24
 #define SLACK_SHARE 1024 /* and by no more than this share of the heap */
 
-#define ROW_STEP 8 /* a size's rows lengthen by this, and by a share of their length */
-#define ROW_GAIN 32
+/* A size's rows lengthen by a step and by a share of their length, up to a share of the heap. */
+#define ROW_STEP 8
+#define ROW_GAIN_SHARE 32
+#define ROW_SHARE 256
 #define ROW_MAX 512
-#define ROW_MAX_MIN 48
-#define ROW_MAX_SHARE 256
-#define ROW_MIN_SHARE 4096
+#define FIRST_ROW_SHARE 4096 /* a large heap can afford long rows from the start */
 
 ALWAYS_INLINE bool is_big(granules size)
 {
@@ -61,9 +61,15 @@ OUT_OF_LINE granules find_in_spares(granules size)
     return bin_find(size);
 }
 
+/* The heap grows by a step only after the search has passed over eight times as much in holes. */
+ALWAYS_INLINE granules tries_to_save(granules growth, granules size)
+{
+    return 8 * (1 + (growth + heap.end / STEP_SHARE) / size) + size / 256;
+}
+
 /*
  * For when bin_find and the fresh space have failed. Returns a free block or the top, with `size`
- * granules to give, or NONE. The search may take as long as the growth that it could save is large.
+ * granules to give, or NONE. If the heap has to grow, it grows enough for `wanted`.
  */
 ALWAYS_INLINE granules make_space(granules size, granules wanted, enum map_reserve reserve)
 {
@@ -77,7 +83,7 @@ ALWAYS_INLINE granules make_space(granules size, granules wanted, enum map_reser
         return place;
     if (unlikely(fresh_space() >= size))
         return heap.top;
-    if ((place = bin_search(size, 8 + size / 256 + heap.end / 128 / size)))
+    if ((place = bin_search(size, tries_to_save(wanted, size))))
         return place;
     if (is_big(size) && (place = displace_map(size)))
         return place;
@@ -103,17 +109,18 @@ OUT_OF_LINE void *cut_block(granules place, granules size)
 OUT_OF_LINE void *cut_row(granules place, granules size)
 {
     granules demand = quick.demand[size - 1];
-    granules row = demand + lesser(heap.end / ROW_MIN_SHARE, ROW_MAX / 2);
+    granules row = demand + lesser(heap.end / FIRST_ROW_SHARE, ROW_MAX / 2);
     granules wanted = row < size ? size : row - row % size;
     if (!place)
         place = fresh_space() >= size ? heap.top : make_space(size, wanted, RESERVE_FOR_SMALL);
     if (!place)
         return NULL;
     row = lesser(wanted, place == heap.top ? fresh_space() : free_block(place)->size);
-    granules more = lesser(demand + ROW_STEP + demand / ROW_GAIN,
-                           lesser(ROW_MAX_MIN + heap.end / ROW_MAX_SHARE, ROW_MAX));
+    granules more = lesser(demand + ROW_STEP + demand / ROW_GAIN_SHARE,
+                           lesser(QUICK_MAX + heap.end / ROW_SHARE, ROW_MAX));
     /* Filling small holes one by one is no sign of great demand. */
-    quick.demand[size - 1] = (uint16_t)((place == heap.top) | (row == wanted) ? more : demand);
+    bool in_full = (place == heap.top) | (row == wanted);
+    quick.demand[size - 1] = (uint16_t)(in_full ? more : demand);
     if (row < 2 * size)
         return cut(place, size);
     row -= row % size;

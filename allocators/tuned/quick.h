@@ -101,7 +101,7 @@ static void sweep_lists(void)
     sweep_end();
 }
 
-/* Merges all that waits into the free space, and forgets a part of past demand. */
+/* Merges all that waits into the free space, and forgets half of past demand. */
 OUT_OF_LINE void quick_flush(void)
 {
     for (granules size = QUICK_MAX; quick.total > 0; size--) {
@@ -111,7 +111,7 @@ OUT_OF_LINE void quick_flush(void)
             release_list(size);
     }
     for (size_t list = 0; list < QUICK_MAX; list++)
-        quick.demand[list] -= quick.demand[list] / 4;
+        quick.demand[list] /= 2;
 }
 
 #endif

@@ -4,6 +4,9 @@
 
 #include "allocate.h"
 
+#define LEFT_MIN 16
+#define SLIDE_SHARE 16 /* a block is not copied to gain less than this share of its size */
+
 /* The first place from `place` on that is not free, or the top. */
 static granules skip_free(granules place)
 {
@@ -34,9 +37,9 @@ static bool grow_above(granules place, granules extra)
 static granules slide_down(granules block, granules old_size, granules size, bool highest)
 {
     granules before = free_before(block), after = block + old_size;
-    granules left = highest ? lesser(before, 16 + size / BIG_SHARE) : 0;
+    granules left = highest ? lesser(before, LEFT_MIN + size / BIG_SHARE) : 0;
     granules distance = before - left, above = lesser(space_at(after), size - old_size);
-    if (distance + old_size + above < size || distance < old_size / 16)
+    if (distance + old_size + above < size || distance < old_size / SLIDE_SHARE)
         return NONE;
     granules start = block - before, place = block - distance;
     bin_remove(start);
