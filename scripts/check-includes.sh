@@ -44,5 +44,5 @@ allow driver/bench $base $protocol driver/{trace,subject,session,anatomy,diagnos
 allow reports $base driver/result
 allow driver/grade $base driver/{subject,session,bench,result} reports
 only_in '<yaml\.h>' $base/document.c
-only_in '"gnuplot"' reports/gnuplot.c
+only_in '[{]"gnuplot"' reports/gnuplot.c
 exit $status
