@@ -5,8 +5,8 @@
 #include "driver/base/output.h"
 #include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
-#include "driver/trace/import.h"
-#include "driver/trace/import_stock.h"
+#include "driver/convert/import.h"
+#include "driver/convert/stock.h"
 
 static const struct flag flags[] = {
     {0, "from", "FORMAT", .help = "mtrace, heaptrack (decompressed), android or rep"},

@@ -8,7 +8,7 @@
 #include "driver/base/text.h"
 #include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
-#include "driver/trace/generator.h"
+#include "driver/generate/generator.h"
 
 static const struct flag_group flags = {
     "Options",

@@ -1,8 +1,8 @@
 #ifndef RECORD_EVENTS_H
 #define RECORD_EVENTS_H
 
+#include "driver/convert/transcript.h"
 #include "driver/record/launch.h"
-#include "driver/trace/import_transcript.h"
 
 /* Reads the recorder's journals of one process. Zero-initialise all but transcript.out. */
 struct event_reader {

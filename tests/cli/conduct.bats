@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What an allocator may and may not do: delayed damage, cheating, and confinement.
+# shellcheck disable=SC2154 # judge sets row, and run sets stderr
 load common
 load verdict
 
@@ -102,7 +103,6 @@ merging_trace() {
         --cflags "-DTEST_FILE='\"$PWD/file\"' -DTEST_PROCESS=$bystander"
     kill "$bystander"
     verdict ok null
-    # shellcheck disable=SC2154 # run sets stderr
     [[ $(grep -c ' refused$' <<<"$stderr") == 7 && $stderr != *WORKED* ]]
     [[ -f file && ! -e file.new ]]
     holds 'any(.notes[]; contains("openat was refused"))'

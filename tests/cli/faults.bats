@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each planted bug in tests/data/faulty gets the verdict of its table.
+# shellcheck disable=SC2154 # judge sets row, and run sets stderr
 load common
 load verdict
 
@@ -145,7 +146,6 @@ plant() {
     plant 23
     verdict ok null
     holds 'any(.notes[]; contains("timing means little"))'
-    # shellcheck disable=SC2154 # run sets stderr
     [[ $output != *"debug: block"* && $stderr == *"debug: block"* && ${#stderr} -lt 10000 ]]
     run ! grep "debug: block" result.json
 }

@@ -1,6 +1,6 @@
 /* Every converter, on the same input. What one accepts must come out as a valid trace. */
-#include "driver/trace/import.h"
-#include "driver/trace/import_stock.h"
+#include "driver/convert/import.h"
+#include "driver/convert/stock.h"
 #include "tests/fuzz/fuzz.h"
 
 static void convert_log(bool (*read)(struct import *, struct error *), FILE *in)

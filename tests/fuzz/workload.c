@@ -1,5 +1,5 @@
 /* YAML, workloads and the generator. */
-#include "driver/trace/generator.h"
+#include "driver/generate/generator.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)

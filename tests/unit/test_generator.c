@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/trace/generator.h"
+#include "driver/generate/generator.h"
 #include "driver/trace/summary.h"
 #include "tests/unit/testing.h"
 #include "tests/unit/trace_text.h"

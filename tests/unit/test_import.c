@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "driver/base/text.h"
-#include "driver/trace/import.h"
+#include "driver/convert/import.h"
 #include "tests/unit/trace_text.h"
 
 /* Checks the trace that comes out or, if the log is refused, the message. */

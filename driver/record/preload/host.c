@@ -11,10 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/convert/alignment.h"
 #include "driver/record/preload/guest.h"
 #include "driver/record/preload/journal.h"
 #include "driver/record/preload/next.h"
-#include "driver/trace/import_alignment.h"
 
 static const struct guest *guest; /* NULL until it has started */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

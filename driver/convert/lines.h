@@ -1,8 +1,8 @@
 /* What the importers share: the loop over a log's lines, and their fields. */
-#ifndef TRACE_IMPORT_LINES_H
-#define TRACE_IMPORT_LINES_H
+#ifndef CONVERT_LINES_H
+#define CONVERT_LINES_H
 
-#include "driver/trace/import.h"
+#include "driver/convert/import.h"
 
 struct log_line {
     struct import *import;

@@ -6,7 +6,7 @@
  */
 #include <string.h>
 
-#include "driver/trace/import_lines.h"
+#include "driver/convert/lines.h"
 
 struct sort {
     uint64_t size;

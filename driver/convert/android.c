@@ -1,7 +1,7 @@
 /* The logs that Android's malloc debug writes (record_allocs) and its memory_replay reads. */
 #include <string.h>
 
-#include "driver/trace/import_lines.h"
+#include "driver/convert/lines.h"
 
 static bool skip_thread(struct log_line *line)
 {

@@ -2,10 +2,10 @@
  * A workload: what `mdriver generate` turns into a trace. docs/workloads.md defines each key.
  * At each step of a phase, one of its streams makes an object: a block, or a linked structure.
  */
-#ifndef TRACE_WORKLOAD_H
-#define TRACE_WORKLOAD_H
+#ifndef GENERATE_WORKLOAD_H
+#define GENERATE_WORKLOAD_H
 
-#include "driver/trace/distribution.h"
+#include "driver/generate/distribution.h"
 
 enum free_order { FREE_FIFO, FREE_LIFO, FREE_RANDOM };
 enum until { UNTIL_PHASE, UNTIL_NEXT_PHASE, UNTIL_END, UNTIL_NEVER };

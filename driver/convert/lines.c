@@ -1,4 +1,4 @@
-#include "driver/trace/import_lines.h"
+#include "driver/convert/lines.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
-#ifndef TRACE_GENERATOR_H
-#define TRACE_GENERATOR_H
+#ifndef GENERATE_GENERATOR_H
+#define GENERATE_GENERATOR_H
 
 #include <stdio.h>
 
-#include "driver/trace/workload.h"
+#include "driver/generate/workload.h"
 
 /*
  * Writes the workload's trace under a csapp header: the same bytes on every machine, in memory that

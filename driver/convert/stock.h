@@ -1,6 +1,6 @@
 /* Rewrites a trace so that a course's stock driver can read it. */
-#ifndef TRACE_IMPORT_STOCK_H
-#define TRACE_IMPORT_STOCK_H
+#ifndef CONVERT_STOCK_H
+#define CONVERT_STOCK_H
 
 #include "driver/trace/trace.h"
 

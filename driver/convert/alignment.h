@@ -1,5 +1,5 @@
-#ifndef TRACE_IMPORT_ALIGNMENT_H
-#define TRACE_IMPORT_ALIGNMENT_H
+#ifndef CONVERT_ALIGNMENT_H
+#define CONVERT_ALIGNMENT_H
 
 #include <stdint.h>
 

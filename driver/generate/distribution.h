@@ -1,6 +1,6 @@
 /* Distributions of whole numbers. Integer arithmetic makes draws the same on every machine. */
-#ifndef TRACE_DISTRIBUTION_H
-#define TRACE_DISTRIBUTION_H
+#ifndef GENERATE_DISTRIBUTION_H
+#define GENERATE_DISTRIBUTION_H
 
 #include "driver/base/document.h"
 #include "driver/trace/random.h"

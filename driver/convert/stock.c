@@ -1,4 +1,4 @@
-#include "driver/trace/import_stock.h"
+#include "driver/convert/stock.h"
 
 #include <inttypes.h>
 #include <limits.h>

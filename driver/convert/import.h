@@ -1,9 +1,9 @@
 /* Other tools' logs, read as a stream in linear time. */
-#ifndef TRACE_IMPORT_H
-#define TRACE_IMPORT_H
+#ifndef CONVERT_IMPORT_H
+#define CONVERT_IMPORT_H
 
 #include "driver/base/error.h"
-#include "driver/trace/import_transcript.h"
+#include "driver/convert/transcript.h"
 
 enum {
     IMPORT_MAX_LINE_BYTES = 4 << 20,   /* heaptrack logs a whole command line on one */

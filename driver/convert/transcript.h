@@ -2,8 +2,8 @@
  * Turns a program's calls, which name blocks by address, into trace lines with dense ids. The
  * lines make a valid trace whatever calls are missing. Memory follows the live blocks.
  */
-#ifndef TRACE_IMPORT_TRANSCRIPT_H
-#define TRACE_IMPORT_TRANSCRIPT_H
+#ifndef CONVERT_TRANSCRIPT_H
+#define CONVERT_TRANSCRIPT_H
 
 #include <stdio.h>
 

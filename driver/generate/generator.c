@@ -2,7 +2,7 @@
  * The trace is made twice: first only to count, since the header comes first and a pipe cannot be
  * rewound. No expression draws two random numbers, as C leaves their order to the compiler.
  */
-#include "driver/trace/generator.h"
+#include "driver/generate/generator.h"
 
 #include <inttypes.h>
 

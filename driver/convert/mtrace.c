@@ -1,7 +1,7 @@
 /* glibc's mtrace. It logs calloc and the aligned family as malloc. */
 #include <string.h>
 
-#include "driver/trace/import_lines.h"
+#include "driver/convert/lines.h"
 
 /* A realloc takes two lines: `< OLD`, then `> NEW SIZE`. */
 struct pending_realloc {

@@ -1,9 +1,9 @@
-#include "driver/trace/import_transcript.h"
+#include "driver/convert/transcript.h"
 
 #include <inttypes.h>
 
+#include "driver/convert/alignment.h"
 #include "driver/trace/bounds.h"
-#include "driver/trace/import_alignment.h"
 #include "driver/trace/writer.h"
 
 enum { VACANT, SPARE_ENTRIES = 1 << 15 };

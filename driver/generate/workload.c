@@ -1,4 +1,4 @@
-#include "driver/trace/workload.h"
+#include "driver/generate/workload.h"
 
 #include "driver/trace/bounds.h"
 

@@ -1,4 +1,4 @@
-#include "driver/trace/distribution.h"
+#include "driver/generate/distribution.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
