@@ -79,7 +79,9 @@ static void time_row(struct heat *heat, struct pair *row)
     for (size_t i = 0; i < heat->row_length; i++)
         if (row[i].session.worker)
             contestants[count++] = (struct contestant){
-                .context = &row[i], .starts_cold = row[i].entrant->subject->kind != SUBJECT_MEMLIB};
+                .context = &row[i],
+                .starts_cold =
+                    row[i].entrant->subject->kind != SUBJECT_MEMLIB && row[i].entrant->result};
     /* The baseline alone would be compared with nothing. */
     if (count == 1 && !((struct pair *)contestants->context)->entrant->result)
         count = 0;
