@@ -5,11 +5,6 @@
 #include "driver/base/error.h"
 #include "driver/convert/transcript.h"
 
-enum {
-    IMPORT_MAX_LINE_BYTES = 4 << 20,   /* heaptrack logs a whole command line on one */
-    IMPORT_MAX_IDLE_BYTES = 128 << 20, /* in a row without a call: a day of heaptrack's clock */
-};
-
 struct import {
     FILE *in;
     const char *name, *format;    /* for messages */

@@ -11,4 +11,10 @@ enum {
     TRACE_MAX_SLOTS = 1000000000,
 };
 
+/* Other tools' logs. */
+enum {
+    IMPORT_MAX_LINE_BYTES = 4 << 20,   /* heaptrack logs a whole command line on one */
+    IMPORT_MAX_IDLE_BYTES = 128 << 20, /* in a row without a call: a day of heaptrack's clock */
+};
+
 #endif

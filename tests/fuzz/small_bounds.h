@@ -11,4 +11,6 @@ enum {
     TRACE_MAX_SLOTS = 1000000000,
 };
 
+enum { IMPORT_MAX_LINE_BYTES = 256, IMPORT_MAX_IDLE_BYTES = 1024 };
+
 #endif
