@@ -12,6 +12,7 @@
 #define QUICK_WASTE_SHARE 48
 #define QUICK_WASTE_MIN 128
 #define SPARE_WASTE_SHARE 24
+#define PUT_OFF_SHARE 64
 #define MASS_FREE_SHARE 4
 
 #define BIG_SHARE 256 /* above this, one badly placed block shows in the heap's size */
@@ -61,6 +62,18 @@ OUT_OF_LINE granules find_in_spares(granules size)
     return bin_find(size);
 }
 
+/*
+ * A flush takes time in proportion to what waits. After a mass free it is put off until it would
+ * have saved a fair share of that, for the program may well ask for the old sizes again.
+ */
+ALWAYS_INLINE bool flush_is_due(granules wanted)
+{
+    if (likely(quick.total <= QUICK_WASTE_MIN + heap.end / QUICK_WASTE_SHARE))
+        return false;
+    quick.put_off += wanted;
+    return quick.put_off > quick.total / PUT_OFF_SHARE;
+}
+
 /* The heap grows by a step only after the search has passed over eight times as much in holes. */
 ALWAYS_INLINE granules tries_to_save(granules growth, granules size)
 {
@@ -74,7 +87,7 @@ ALWAYS_INLINE granules tries_to_save(granules growth, granules size)
 ALWAYS_INLINE granules make_space(granules size, granules wanted, enum map_reserve reserve)
 {
     granules place;
-    if (unlikely(quick.total > QUICK_WASTE_MIN + heap.end / QUICK_WASTE_SHARE)) {
+    if (flush_is_due(wanted)) {
         quick_flush();
         if ((place = bin_find(size)))
             return place;
