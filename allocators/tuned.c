@@ -74,10 +74,10 @@ int mm_init(void)
     return heap_init() ? 0 : -1;
 }
 
-HOT void *mm_malloc(size_t bytes)
+HOT void *mm_malloc(size_t size)
 {
-    size_t size = granules_for(bytes);
-    return likely(size <= QUICK_MAX) ? malloc_quick(size) : malloc_large(bytes);
+    size_t wanted = granules_for(size);
+    return likely(wanted <= QUICK_MAX) ? malloc_quick(wanted) : malloc_large(size);
 }
 
 HOT void mm_free(void *payload)
@@ -118,19 +118,19 @@ OUT_OF_LINE void *shrink(void *payload, granules old_size, granules size)
     return payload;
 }
 
-void *mm_realloc(void *payload, size_t bytes)
+void *mm_realloc(void *payload, size_t size)
 {
     if (unlikely(!payload))
-        return mm_malloc(bytes);
-    if (unlikely(bytes - 1 >= REQUEST_MAX)) {
-        if (bytes == 0)
+        return mm_malloc(size);
+    if (unlikely(size - 1 >= REQUEST_MAX)) {
+        if (size == 0)
             mm_free(payload);
         return NULL;
     }
-    granules old_size = used_size(place_of(payload)), size = (granules)granules_for(bytes);
-    if (size > old_size)
-        return enlarge(payload, old_size, size);
-    return old_size - size > size / HEADROOM_SHARE ? shrink(payload, old_size, size) : payload;
+    granules had = used_size(place_of(payload)), wanted = (granules)granules_for(size);
+    if (wanted > had)
+        return enlarge(payload, had, wanted);
+    return had - wanted > wanted / HEADROOM_SHARE ? shrink(payload, had, wanted) : payload;
 }
 
 void *mm_calloc(size_t count, size_t size)
@@ -142,25 +142,25 @@ void *mm_calloc(size_t count, size_t size)
     return payload ? memset(payload, 0, bytes) : NULL;
 }
 
-void *mm_memalign(size_t alignment, size_t bytes)
+void *mm_memalign(size_t alignment, size_t size)
 {
     if (alignment == 0 || (alignment & (alignment - 1)) != 0)
         return NULL;
     if (alignment <= GRANULE)
-        return mm_malloc(bytes);
-    if (bytes > REQUEST_MAX || alignment > REQUEST_MAX - bytes)
+        return mm_malloc(size);
+    if (size > REQUEST_MAX || alignment > REQUEST_MAX - size)
         return NULL;
-    size_t size = bytes > 0 ? granules_for(bytes) : 1;
-    uintptr_t waiting = size <= QUICK_MAX ? (uintptr_t)quick.first[size - 1] : 0;
+    size_t wanted = size > 0 ? granules_for(size) : 1;
+    uintptr_t waiting = wanted <= QUICK_MAX ? (uintptr_t)quick.first[wanted - 1] : 0;
     if (waiting && (waiting & (alignment - 1)) == 0)
-        return quick_pop(size);
+        return quick_pop(wanted);
 
-    void *stretch = mm_malloc((size - 1) * GRANULE + alignment);
+    void *stretch = mm_malloc((wanted - 1) * GRANULE + alignment);
     if (!stretch)
         return NULL;
     granules start = place_of(stretch);
     granules skipped = (granules)((-(uintptr_t)stretch & (alignment - 1)) / GRANULE);
-    trim(start + skipped, used_size(start) - skipped, (granules)size);
+    trim(start + skipped, used_size(start) - skipped, (granules)wanted);
     if (skipped > 0)
         release_block(start, skipped);
     return address_of(start + skipped);

@@ -12,8 +12,8 @@
 #define QUICK_WASTE_SHARE 48
 #define QUICK_WASTE_MIN 128
 #define SPARE_WASTE_SHARE 24
-#define PUT_OFF_SHARE 64
-#define MASS_FREE_SHARE 4
+#define PUT_OFF_SHARE 48
+#define MASS_FREE_SHARE 8
 
 #define BIG_SHARE 256 /* above this, one badly placed block shows in the heap's size */
 
@@ -32,6 +32,22 @@
 ALWAYS_INLINE bool is_big(granules size)
 {
     return size > heap.end / BIG_SHARE;
+}
+
+ALWAYS_INLINE bool after_mass_free(void)
+{
+    return quick.total + spares.total > heap.end / MASS_FREE_SHARE;
+}
+
+/* After a mass free the other kind goes too, or it would cut the merged space into pieces. */
+OUT_OF_LINE void flush(void (*one_kind)(void))
+{
+    if (after_mass_free()) {
+        spares_flush();
+        quick_flush();
+    } else {
+        one_kind();
+    }
 }
 
 /* For when the heap cannot grow: tries all there is. */
@@ -54,41 +70,44 @@ OUT_OF_LINE granules find_in_spares(granules size)
     size_t list = size <= SPARE_MAX ? spare_find(size < QUICK_MAX ? QUICK_MAX : size) : NO_LIST;
     if (list == NO_LIST && spares.total <= heap.end / SPARE_WASTE_SHARE)
         return NONE;
-    if (list == NO_LIST ||
-        (spares.total > heap.end / MASS_FREE_SHARE && first_spare_size(list) / 8 < size))
-        spares_flush();
+    if (list == NO_LIST || (after_mass_free() && first_spare_size(list) / 8 < size))
+        flush(spares_flush);
     else
         spare_release(list);
     return bin_find(size);
 }
 
 /*
- * A flush takes time in proportion to what waits. After a mass free it is put off until it would
- * have saved a fair share of that, for the program may well ask for the old sizes again.
+ * A flush takes time in proportion to what waits, and after a mass free the program may well ask
+ * for the old sizes again. So a little growth is preferred to a long flush, but on a budget that is
+ * never renewed: otherwise every phase would add to the heap.
  */
 ALWAYS_INLINE bool flush_is_due(granules wanted)
 {
     if (likely(quick.total <= QUICK_WASTE_MIN + heap.end / QUICK_WASTE_SHARE))
         return false;
-    quick.put_off += wanted;
-    return quick.put_off > quick.total / PUT_OFF_SHARE;
+    uint64_t spent = (uint64_t)heap.put_off + growth_for(wanted);
+    if (spent > quick.total / PUT_OFF_SHARE)
+        return true;
+    heap.put_off = (granules)spent;
+    return false;
 }
 
 /* The heap grows by a step only after the search has passed over eight times as much in holes. */
-ALWAYS_INLINE granules tries_to_save(granules growth, granules size)
+ALWAYS_INLINE granules tries_to_save(granules wanted, granules size)
 {
-    return 8 * (1 + (growth + heap.end / STEP_SHARE) / size) + size / 256;
+    return 8 * (1 + growth_for(wanted) / size) + size / 256;
 }
 
 /*
  * For when bin_find and the fresh space have failed. Returns a free block or the top, with `size`
  * granules to give, or NONE. If the heap has to grow, it grows enough for `wanted`.
  */
-ALWAYS_INLINE granules make_space(granules size, granules wanted, enum map_reserve reserve)
+ALWAYS_INLINE granules make_space(granules size, granules wanted)
 {
     granules place;
     if (flush_is_due(wanted)) {
-        quick_flush();
+        flush(quick_flush);
         if ((place = bin_find(size)))
             return place;
     }
@@ -100,6 +119,7 @@ ALWAYS_INLINE granules make_space(granules size, granules wanted, enum map_reser
         return place;
     if (is_big(size) && (place = displace_map(size)))
         return place;
+    enum map_reserve reserve = size <= QUICK_MAX ? RESERVE_FOR_SMALL : RESERVE_FOR_LARGE;
     return likely(grow(wanted, reserve)) ? heap.top : last_resort(size);
 }
 
@@ -115,25 +135,40 @@ OUT_OF_LINE void *cut_block(granules place, granules size)
     return place ? cut(place, size) : NULL;
 }
 
+OUT_OF_LINE void *grow_and_cut(granules size)
+{
+    granules place = make_space(size, size);
+    return place == heap.top ? cut(heap.top, size) : cut_block(place, size);
+}
+
+ALWAYS_INLINE void *best_fit(granules size)
+{
+    granules place = bin_find(size);
+    if (place)
+        return cut_block(place, size);
+    return fresh_space() >= size ? cut(heap.top, size) : grow_and_cut(size);
+}
+
+/* Returns the demand for a size's next row. */
+ALWAYS_INLINE uint16_t raised(granules demand)
+{
+    granules most = lesser(QUICK_MAX + heap.end / ROW_SHARE, ROW_MAX);
+    return (uint16_t)lesser(demand + ROW_STEP + demand / ROW_GAIN_SHARE, most);
+}
+
 /*
  * Cuts a row of blocks, returns the first and lists the others. Rows share the cost of the search,
  * and keep blocks of a size together; those tend to be freed together, and then merge.
  */
-OUT_OF_LINE void *cut_row(granules place, granules size)
+OUT_OF_LINE void *cut_row(granules size, granules row)
 {
-    granules demand = quick.demand[size - 1];
-    granules row = demand + lesser(heap.end / FIRST_ROW_SHARE, ROW_MAX / 2);
-    granules wanted = row < size ? size : row - row % size;
-    if (!place)
-        place = fresh_space() >= size ? heap.top : make_space(size, wanted, RESERVE_FOR_SMALL);
-    if (!place)
+    granules demand = quick.demand[size - 1], wanted = row - row % size, place = bin_find(size);
+    if (!place && !(place = fresh_space() >= size ? heap.top : make_space(size, wanted)))
         return NULL;
     row = lesser(wanted, place == heap.top ? fresh_space() : free_block(place)->size);
-    granules more = lesser(demand + ROW_STEP + demand / ROW_GAIN_SHARE,
-                           lesser(QUICK_MAX + heap.end / ROW_SHARE, ROW_MAX));
     /* Filling small holes one by one is no sign of great demand. */
     bool in_full = (place == heap.top) | (row == wanted);
-    quick.demand[size - 1] = (uint16_t)(in_full ? more : demand);
+    quick.demand[size - 1] = in_full ? raised(demand) : (uint16_t)demand;
     if (row < 2 * size)
         return cut(place, size);
     row -= row % size;
@@ -146,30 +181,17 @@ OUT_OF_LINE void *cut_row(granules place, granules size)
 /* For sizes up to QUICK_MAX. The first few of a size are cut singly. */
 OUT_OF_LINE void *allocate_quick(granules size)
 {
-    granules place = bin_find(size);
-    if (place || fresh_space() < size || quick.demand[size - 1] >= 2 * size)
-        return cut_row(place, size);
-    quick.demand[size - 1] += ROW_STEP;
-    return cut(heap.top, size);
-}
-
-OUT_OF_LINE void *grow_and_cut(granules size)
-{
-    granules place = make_space(size, size, RESERVE_FOR_LARGE);
-    return place == heap.top ? cut(heap.top, size) : cut_block(place, size);
-}
-
-ALWAYS_INLINE void *best_fit(granules size)
-{
-    granules place = bin_find(size);
-    if (place)
-        return cut_block(place, size);
-    return fresh_space() >= size ? cut(heap.top, size) : grow_and_cut(size);
+    granules demand = quick.demand[size - 1];
+    granules row = demand + lesser(heap.end / FIRST_ROW_SHARE, ROW_MAX / 2);
+    if (row >= 2 * size)
+        return cut_row(size, row);
+    quick.demand[size - 1] = raised(demand);
+    return best_fit(size);
 }
 
 OUT_OF_LINE void *merge_and_fit(granules size)
 {
-    spares_flush();
+    flush(spares_flush);
     return best_fit(size);
 }
 

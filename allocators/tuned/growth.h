@@ -40,6 +40,7 @@ ALWAYS_INLINE bool heap_init(void)
     heap.top = 1;
     heap.end = (granules)((FIRST_STEP * GRANULE - padding) / GRANULE);
     heap.map_block = NONE;
+    heap.put_off = 0;
     set_map(first_map, sizeof first_map);
     memcpy(first_map, &(uint64_t){LAST}, sizeof(uint64_t)); /* nothing merges with granule 0 */
     free_block(NONE)->size = 0;
@@ -125,13 +126,19 @@ OUT_OF_LINE bool grow_with_map(uint64_t end, enum map_reserve reserve)
     return true;
 }
 
+ALWAYS_INLINE granules growth_for(granules shortfall)
+{
+    granules step = STEP_MIN + heap.end / STEP_SHARE;
+    return shortfall > step ? shortfall : step;
+}
+
 /* Makes the fresh space at least `size`. This may move the map, and so the top. */
 ALWAYS_INLINE bool grow(granules size, enum map_reserve reserve)
 {
     uint64_t needed = (uint64_t)heap.top + size;
     if (unlikely(needed > heap.mapped))
         return grow_with_map(needed, reserve);
-    uint64_t ample = (uint64_t)heap.end + STEP_MIN + heap.end / STEP_SHARE;
+    uint64_t ample = (uint64_t)heap.end + growth_for(0);
     return raise_break(needed > ample ? needed : ample) || raise_break(needed);
 }
 

@@ -20,7 +20,6 @@ static struct {
     struct waiting_block *first[QUICK_MAX];
     uint16_t demand[QUICK_MAX]; /* how many granules to cut when the list next runs out */
     granules total;             /* of the sizes of all that wait */
-    granules put_off;           /* how much was asked for since a flush became worth a thought */
 } quick;
 
 /* In small pieces, which compile to plain stores and not to a slow-starting string instruction. */
@@ -31,7 +30,7 @@ ALWAYS_INLINE void quick_clear(void)
         memset(&quick.first[list], 0, 8 * sizeof(void *));
         memset(&quick.demand[list], 0, 8 * sizeof(uint16_t));
     }
-    quick.total = quick.put_off = 0;
+    quick.total = 0;
 }
 
 ALWAYS_INLINE void quick_push(struct waiting_block *block, size_t size)
@@ -113,7 +112,6 @@ OUT_OF_LINE void quick_flush(void)
     }
     for (size_t list = 0; list < QUICK_MAX; list++)
         quick.demand[list] /= 2;
-    quick.put_off = 0;
 }
 
 #endif

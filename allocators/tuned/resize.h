@@ -53,15 +53,24 @@ static granules slide_down(granules block, granules old_size, granules size, boo
     return place;
 }
 
+/* What waits may hide room for a block, beside it or elsewhere. */
+static void merge_around(granules block, granules old_size, granules size)
+{
+    if (is_big(size))
+        spares_flush();
+    if (reach_of(block, old_size) != heap.top)
+        return;
+    bool could_slide = is_big(size) && block > old_size / SLIDE_SHARE;
+    if (could_slide || flush_is_due(size - old_size))
+        quick_flush();
+}
+
 /* Returns the block's new place, or NONE if it has to be moved elsewhere. */
 static granules extend(granules block, granules old_size, granules size)
 {
     granules after = block + old_size, extra = size - old_size;
-    if (space_at(after) < extra && is_big(size)) {
-        spares_flush();
-        if (quick.total > 0 && reach_of(block, old_size) == heap.top)
-            quick_flush();
-    }
+    if (space_at(after) < extra)
+        merge_around(block, old_size, size);
     if (space_at(after) < extra) {
         granules reach = reach_of(block, old_size);
         bool highest = reach == heap.top;

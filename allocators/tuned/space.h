@@ -17,6 +17,7 @@ static struct {
     granules mapped;    /* how far the map reaches */
     granules room;      /* how far the top may rise: the lesser of end and mapped */
     granules map_block; /* NONE while the map is static */
+    granules put_off;   /* how much it has grown to put off flushes */
 } heap;
 
 ALWAYS_INLINE granules fresh_space(void)
