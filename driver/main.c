@@ -7,8 +7,6 @@
 #include "driver/base/process.h"
 #include "driver/cli/commands.h"
 
-#pragma weak command_shrink
-
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
@@ -26,8 +24,12 @@ static int dispatch(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
-    if (strcmp(argv[1], "help") == 0)
-        return command_run(2, (char *[]){argv[0], (char[]){"--help"}, NULL});
+    if (strcmp(argv[1], "help") == 0) {
+        char help[] = "--help";
+        return argc > 2 && strcmp(argv[2], "help") != 0
+                   ? dispatch(3, (char *[]){argv[0], argv[2], help, NULL})
+                   : command_run(2, (char *[]){argv[0], help, NULL});
+    }
 
     notice("mdriver: unknown command `%s`", argv[1]);
     fputs("Name an allocator with -m, a trace with -f, or a folder of traces with -t.\n"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "reports/capture.h"
 #include "reports/charts.h"
 #include "reports/gnuplot.h"
 #include "reports/reports.h"
@@ -142,14 +143,12 @@ bool report_terminal_plots(FILE *out, const struct result *result, int width, st
     enum { NARROWEST = 50, WIDEST = 120 };
     struct arena arena = {0};
     struct lineup lineup = lineup_of(&arena, result);
-    struct bytes script;
-    FILE *stream = memory_stream(&script.start, &script.length);
-    write_text_charts(stream, &lineup,
+    struct capture capture;
+    write_text_charts(capture_start(&capture), &lineup,
                       width < NARROWEST ? NARROWEST
                       : width > WIDEST  ? WIDEST
                                         : width);
-    fclose(stream);
-    arena_adopt(&arena, script.start);
+    struct bytes script = capture_end(&capture, &arena);
 
     char *text = gnuplot_print(&arena, script, error);
     bool drawn = text != NULL;

@@ -109,7 +109,7 @@ static double find_histories(const struct subject *subject, size_t *members, siz
 {
     double most = 0;
     *count = 0;
-    for (size_t i = 0; i < subject->lineup->count; i++) {
+    for (size_t i = 0; i < subject->lineup->with_history; i++) {
         const struct anatomy *anatomy = run_of(subject, i)->anatomy;
         if (!anatomy || anatomy->moment_count == 0)
             continue;
@@ -198,6 +198,14 @@ static void finish_panel(struct plot *plot, const struct panels *panels, size_t 
     plot_panel(plot);
 }
 
+/* The eye tells no more shades apart, and few make a far smaller image. Any payload shows. */
+enum { DARKEST_SHADE = 9 };
+
+static double shade(int percent)
+{
+    return percent ? fmax(1, round(percent * DARKEST_SHADE / 100.0)) : 0;
+}
+
 /* `most` is the address at the top of the panel. */
 static void add_map(struct plot *plot, const struct subject *subject, size_t member, double ops,
                     struct unit bytes, double most)
@@ -209,7 +217,7 @@ static void add_map(struct plot *plot, const struct subject *subject, size_t mem
     for (size_t row = 0; row < MAP_ROWS; row++) {
         double filled[MOST_MOMENTS];
         for (size_t i = 0; i < stretches; i++)
-            filled[i] = anatomy->moments[i < anatomy->moment_count ? i : 0].filled[row];
+            filled[i] = shade(anatomy->moments[i < anatomy->moment_count ? i : 0].filled[row]);
         plot_row(plot, filled, stretches);
     }
     /* Hidden axes scale the image: a `using` expression for each cell is ten times slower. */
@@ -241,7 +249,7 @@ static struct plot *map_plot(const struct subject *subject)
 
     struct unit bytes = byte_unit(most);
     double top = 1.02 * fmax(most, 1);
-    plot_command(plot, "unset colorbox; set cbrange [0:100]");
+    plot_command(plot, "unset colorbox; set cbrange [0:%d]", DARKEST_SHADE);
     for (size_t i = 0; i < count; i++) {
         add_panel(plot, &panels, i, subject->lineup->allocators[members[i]]->name);
         double ops = add_ops_axis(plot, subject, 6 - (int)panels.across);

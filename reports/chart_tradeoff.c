@@ -4,7 +4,13 @@
 
 #include "reports/charts.h"
 
-enum { FRAME_HEIGHT = 300, POINT_RADIUS = 7, LONGEST_LABEL = 150, MOST_CEILINGS = 2 };
+enum {
+    FRAME_HEIGHT = 300,
+    POINT_RADIUS = 7,
+    LABEL_GAP = 8,
+    LONGEST_LABEL = 150,
+    MOST_CEILINGS = 2
+};
 
 static const char front_style[] = "lc rgb '#9fb0c2' lw 2 dt solid";
 
@@ -87,6 +93,9 @@ static void place_label(struct scatter *scatter, struct point point, const char 
             struct box box = {left, top, left + width, top + height};
             if (!is_free(scatter, box))
                 continue;
+            /* Two labels side by side must not read as one. */
+            box.left -= LABEL_GAP;
+            box.right += LABEL_GAP;
             APPEND(scatter->taken, scatter->taken_count, box);
             plot_label(scatter->plot, (int)near_x, (int)(top + height / 2), text,
                        (const char *[]){"right", "center", "left"}[across + 1]);
@@ -219,7 +228,6 @@ static double reference_speed(const struct scatter *scatter)
 
 static void draw(struct scatter *scatter)
 {
-
     struct plot *plot = scatter->plot;
     bool work = scatter->lineup->work;
     double reference = reference_speed(scatter), ceilings[MOST_CEILINGS], least = 90, most = 100;

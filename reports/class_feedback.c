@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/text.h"
 #include "reports/class.h"
@@ -9,8 +10,24 @@
 
 enum { MOST_BYTES = 60 << 10, WIDTH = 100, MOST_TESTS = 200, DIGITS = 10 };
 
-static void print_marks(FILE *out, const struct allocator_result *submission)
+/* Of the settings, only these: the others may name the instructor's files. */
+static void print_ramps(FILE *out, const struct result *one)
 {
+    for (size_t i = 0; i < one->setting_count; i++) {
+        const struct fact *setting = &one->settings[i];
+        if (text_ends_with(setting->name, "_ramp")) {
+            char *line =
+                text_format("%.*s earns its credit from %s", (int)strcspn(setting->name, "_"),
+                            setting->name, setting->value);
+            text_print_lines(out, "  ", line);
+            free(line);
+        }
+    }
+}
+
+static void print_marks(FILE *out, const struct result *one)
+{
+    const struct allocator_result *submission = one->allocators;
     const struct marks *marks = submission->marks;
     char *name = text_printable(submission->name);
     fprintf(out, "Grade for %s: %.2f out of %g\n", name, marks->total, marks->most_total);
@@ -22,6 +39,8 @@ static void print_marks(FILE *out, const struct allocator_result *submission)
                 marks->correctness, marks->most_correctness, marks->valid_traces,
                 marks->valid_traces + marks->failed_traces, marks->performance,
                 marks->most_performance);
+    if (submission->valid)
+        print_ramps(out, one);
     fputc('\n', out);
 }
 
@@ -31,7 +50,7 @@ static char *feedback_text(const struct result *one, const char *excuse)
     struct bytes text;
     FILE *out = memory_stream(&text.start, &text.length);
     if (one) {
-        print_marks(out, one->allocators);
+        print_marks(out, one);
         report_table(out, one, &(struct table_style){.verbosity = 1, .width = WIDTH});
     } else {
         text_print_lines(out, "", excuse);

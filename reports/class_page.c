@@ -1,6 +1,5 @@
 /* The instructor's files: the gradebook, the results and the page. */
-#include <stdlib.h>
-
+#include "reports/capture.h"
 #include "reports/charts.h"
 #include "reports/class.h"
 #include "reports/folder.h"
@@ -44,18 +43,15 @@ static void write_failures(FILE *out, struct arena *arena, const struct result *
         const struct allocator_result *submission = &result->allocators[i];
         if (submission->valid)
             continue;
-        struct bytes findings;
-        FILE *stream = memory_stream(&findings.start, &findings.length);
-        report_findings(stream, submission, false);
-        fclose(stream);
+        struct capture findings;
+        report_findings(capture_start(&findings), submission, false);
         page_element(out, "h2", heading);
         heading = "";
         fputs("<details>", out);
         page_element(out, "summary",
                      arena_format(arena, "%s: %s", submission->name, class_status(submission)));
-        page_element(out, "pre", findings.start);
+        page_element(out, "pre", capture_end(&findings, arena).start);
         fputs("</details>\n", out);
-        free(findings.start);
     }
 }
 
@@ -86,19 +82,13 @@ bool class_report(const char *path, const struct result *result, struct error *e
     if (!folder_put_plots(&folder, plots, PLOTS, false, error))
         error_report(error);
 
-    static const char *const names[] = {"grades.csv", "results.json", "index.html"};
-    struct bytes contents[COUNT_OF(names)];
-    FILE *streams[COUNT_OF(names)];
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        streams[i] = memory_stream(&contents[i].start, &contents[i].length);
-    class_csv(streams[0], result);
-    report_json(streams[1], result);
-    write_page(streams[2], &arena, result, plots);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        fclose(streams[i]);
-        folder_put(&folder, names[i], contents[i]);
-        free(contents[i].start);
-    }
+    struct capture csv, json, page;
+    class_csv(capture_start(&csv), result);
+    folder_put(&folder, "grades.csv", capture_end(&csv, &arena));
+    report_json(capture_start(&json), result);
+    folder_put(&folder, "results.json", capture_end(&json, &arena));
+    write_page(capture_start(&page), &arena, result, plots);
+    folder_put(&folder, "index.html", capture_end(&page, &arena));
     bool written = folder_commit(&folder, error);
     arena_release(&arena);
     return written;

@@ -89,8 +89,7 @@ static const struct allocator_result *rank(struct arena *arena, const struct res
 
 struct grid *class_leaderboard(struct arena *arena, const struct result *result)
 {
-    static const enum column_name figures[] = {COLUMN_UTILIZATION, COLUMN_RATE, COLUMN_SPEED,
-                                               COLUMN_SCORE};
+    static const enum column_name figures[] = {COLUMN_UTILIZATION, COLUMN_RATE, COLUMN_SPEED};
     size_t count = result->allocator_count;
     const struct allocator_result *ranked = rank(arena, result);
     struct row *rows = arena_allocate(arena, count, sizeof *rows);
@@ -99,7 +98,7 @@ struct grid *class_leaderboard(struct arena *arena, const struct result *result)
     struct cell *names = grid_add_column(grid, NULL, "submission", true);
     struct cell *grades = grid_add_column(grid, NULL, "grade", false);
     struct cell *statuses = grid_add_column(grid, NULL, "status", true);
-    struct cell *valid = grid_add_column(grid, NULL, "valid traces", false);
+    struct cell *valid = grid_add_column(grid, NULL, "valid", false);
     grid->key_count = 2;
     for (size_t i = 0, place = 1; i < count; i++) {
         const struct marks *marks = ranked[i].marks;

@@ -187,26 +187,36 @@ static struct grid *comparison_table(struct arena *arena, const struct compariso
     return grid;
 }
 
+struct compared compare_describe(struct arena *arena, const struct result *result, size_t index,
+                                 const struct result *baseline)
+{
+    enum { WIDEST_NAME = 200 };
+    struct comparison comparison = compare(arena, result, index, baseline);
+    if (comparison.count == 0)
+        return (struct compared){
+            NULL, arena_format(arena, "%s has nothing to compare with in the baseline\n",
+                               display_name(arena, comparison.after->name, WIDEST_NAME))};
+    struct compared compared = {comparison_table(arena, &comparison), ""};
+    if (!comparison.has_total)
+        compared.remark =
+            "The traces or their weights differ, so overall figures are not compared.\n";
+    else if (result->weight == baseline->weight)
+        compared.remark = arena_format(arena, "Its score was %s and is now %s.\n",
+                                       format_number(AS_POINTS, comparison.before->score).text,
+                                       format_number(AS_POINTS, comparison.after->score).text);
+    return compared;
+}
+
 void compare_print(FILE *out, const struct result *result, const struct result *baseline,
                    const struct table_style *style)
 {
     struct arena arena = {0};
     for (size_t i = 0; i < result->allocator_count; i++) {
-        struct comparison comparison = compare(&arena, result, i, baseline);
+        struct compared compared = compare_describe(&arena, result, i, baseline);
         fputc('\n', out);
-        if (comparison.count == 0) {
-            fprintf(out, "%s has nothing to compare with in the baseline\n",
-                    display_name(&arena, comparison.after->name, style->width));
-            continue;
-        }
-        grid_print(out, comparison_table(&arena, &comparison), style->width, style->colour);
-        if (!comparison.has_total)
-            fputs("The traces or their weights differ, so overall figures are not compared.\n",
-                  out);
-        else if (result->weight == baseline->weight)
-            fprintf(out, "Its score was %s and is now %s.\n",
-                    format_number(AS_POINTS, comparison.before->score).text,
-                    format_number(AS_POINTS, comparison.after->score).text);
+        if (compared.table)
+            grid_print(out, compared.table, style->width, style->colour);
+        fputs(compared.remark, out);
     }
     arena_release(&arena);
 }

@@ -2,6 +2,7 @@
 #ifndef REPORTS_COMPARE_H
 #define REPORTS_COMPARE_H
 
+#include "reports/grid.h"
 #include "reports/reports.h"
 
 /*
@@ -9,6 +10,14 @@
  * namesake. Fails if that leaves no allocator with a trace to compare.
  */
 bool compare_check(const struct result *result, const struct result *baseline, struct error *error);
+
+struct compared {
+    const struct grid *table; /* NULL if there is nothing to compare */
+    const char *remark;       /* a printable line, or "" */
+};
+/* Allocator `index` of the result, for a terminal or a page. */
+struct compared compare_describe(struct arena *arena, const struct result *result, size_t index,
+                                 const struct result *baseline);
 void compare_print(FILE *out, const struct result *result, const struct result *baseline,
                    const struct table_style *style);
 /*

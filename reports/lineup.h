@@ -11,7 +11,8 @@ struct lineup {
     const struct allocator_result *allocators[PLOT_COLOURS];
     int linetypes[PLOT_COLOURS];
     size_t count;
-    bool work; /* speed was counted in steps, not timed */
+    size_t with_history; /* how many, from the best, get timelines and heap maps */
+    bool work;           /* speed was counted in steps, not timed */
 };
 
 struct lineup lineup_of(struct arena *arena, const struct result *result);

@@ -18,7 +18,7 @@ static const char style[] =
     "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
     "caption{text-align:left;font-weight:600;white-space:nowrap}\n"
     "th,td{padding:.2rem .6rem;text-align:right;white-space:nowrap}\n"
-    "th[colspan]{white-space:normal;min-width:6rem;vertical-align:bottom}\n"
+    "th[colspan]{white-space:normal;overflow-wrap:normal;min-width:6rem;vertical-align:bottom}\n"
     "thead{border-bottom:1px solid #888}\n"
     "tbody tr:nth-child(even){background:#f6f6f6}\n"
     "tr.total{border-top:1px solid #888}\n"
@@ -94,6 +94,15 @@ static void write_cell(FILE *out, const char *tag, struct cell cell, bool left)
     fprintf(out, "</%s>", tag);
 }
 
+/* A long name wraps at its punctuation, and not inside a word. */
+static void write_breakable(FILE *out, const char *printable)
+{
+    for (const char *at = printable; *at; at++) {
+        write_escaped(out, (char[]){*at, '\0'});
+        fputs(strchr(":,/", *at) ? "<wbr>" : "", out);
+    }
+}
+
 static void write_headings(FILE *out, const struct grid *grid)
 {
     bool grouped = false;
@@ -102,7 +111,7 @@ static void write_headings(FILE *out, const struct grid *grid)
     fputs(grouped ? "<thead><tr>" : "<thead>", out);
     for (size_t at = 0; grouped && at < grid->column_count; at = grid_group_end(grid, at)) {
         fprintf(out, "<th colspan=\"%zu\">", grid_group_end(grid, at) - at);
-        write_escaped(out, grid->columns[at].group ? grid->columns[at].group : "");
+        write_breakable(out, grid->columns[at].group ? grid->columns[at].group : "");
         fputs("</th>", out);
     }
     fputs(grouped ? "</tr><tr>" : "<tr>", out);

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "driver/base/parallel.h"
+#include "reports/capture.h"
 #include "reports/charts.h"
+#include "reports/compare.h"
 #include "reports/findings.h"
 #include "reports/folder.h"
 #include "reports/page.h"
@@ -12,53 +14,14 @@
 
 enum overview_plot { SCORE, UTILIZATION, SPEED, TRADEOFF, UTILIZATIONS, SPEEDS, OVERVIEW_PLOTS };
 
-/* A heap's history is most of a report's size, so only this many runs keep theirs. */
-enum { MOST_HISTORIES = 120 };
-
 struct report {
     struct arena arena;
-    struct result result; /* a copy, which may have fewer histories */
-    size_t with_history;  /* how many allocators, from the best, kept theirs */
-    bool trimmed;
+    const struct result *result, *baseline;
     struct lineup lineup;
     struct plot **plots; /* the overview's, then TRACE_PLOTS for each trace */
     bool drawn;
     struct error plot_error;
 };
-
-static void drop_histories(struct report *report, struct allocator_result *allocator)
-{
-    const struct trace_result *traces = allocator->traces;
-    allocator->traces = arena_allocate(&report->arena, allocator->trace_count, sizeof *traces);
-    for (size_t i = 0; i < allocator->trace_count; i++) {
-        allocator->traces[i] = traces[i];
-        if (!traces[i].anatomy || traces[i].anatomy->moment_count == 0)
-            continue;
-        struct anatomy *anatomy = arena_allocate(&report->arena, 1, sizeof *anatomy);
-        *anatomy = *traces[i].anatomy;
-        anatomy->moment_count = 0;
-        allocator->traces[i].anatomy = anatomy;
-        report->trimmed = true;
-    }
-}
-
-static void copy_result(struct report *report, const struct result *result)
-{
-    size_t count = result->allocator_count, histories = 0;
-    const struct allocator_result **ranked = rank_allocators(&report->arena, result);
-    report->result = *result;
-    report->result.allocators = arena_allocate(&report->arena, count, sizeof *result->allocators);
-    for (size_t i = 0; i < count; i++) {
-        struct allocator_result *copy = &report->result.allocators[ranked[i] - result->allocators];
-        *copy = *ranked[i];
-        for (size_t trace = 0; trace < copy->trace_count; trace++)
-            histories += copy->traces[trace].anatomy != NULL;
-        if (i == 0 || (histories <= MOST_HISTORIES && i < PLOT_COLOURS))
-            report->with_history++;
-        else
-            drop_histories(report, copy);
-    }
-}
 
 static void make_trace_plots(void *context, size_t trace)
 {
@@ -69,7 +32,7 @@ static void make_trace_plots(void *context, size_t trace)
 static size_t make_plots(struct report *report)
 {
     const struct lineup *lineup = &report->lineup;
-    size_t traces = result_trace_count(&report->result);
+    size_t traces = result_trace_count(report->result);
     size_t count = OVERVIEW_PLOTS + traces * TRACE_PLOTS;
     struct bar_rows totals = lineup_rows(lineup, SIZE_MAX);
     struct bar_chart score = score_bars(totals), utilization = utilization_bars(totals),
@@ -83,24 +46,6 @@ static size_t make_plots(struct report *report)
     report->plots[SPEEDS] = speed_by_trace_plot(lineup);
     parallel_for(traces, make_trace_plots, report);
     return count;
-}
-
-/* Text that a renderer writes to a stream, to be put in a file or on the page. */
-struct capture {
-    FILE *stream;
-    struct bytes text;
-};
-
-static FILE *capture_start(struct capture *capture)
-{
-    return capture->stream = memory_stream(&capture->text.start, &capture->text.length);
-}
-
-static struct bytes capture_end(struct capture *capture, struct arena *arena)
-{
-    fclose(capture->stream);
-    arena_adopt(arena, capture->text.start);
-    return capture->text;
 }
 
 static void write_advice(FILE *out, struct report *report, size_t trace)
@@ -153,8 +98,8 @@ static void write_trace(FILE *out, struct report *report, size_t trace, bool ope
 
 static void write_introduction(FILE *out, const struct report *report)
 {
-    size_t allocators = report->result.allocator_count,
-           traces = result_trace_count(&report->result);
+    size_t allocators = report->result->allocator_count,
+           traces = result_trace_count(report->result);
     fprintf(
         out,
         "<p>%zu allocator%s on %zu trace%s, each replayed on one thread. The figures are also in "
@@ -162,20 +107,29 @@ static void write_introduction(FILE *out, const struct report *report)
         allocators, plural(allocators), traces, plural(traces));
     if (report->lineup.count < allocators)
         fprintf(out, " Plots and the sections on traces show the best %zu.", report->lineup.count);
-    if (report->trimmed)
-        fprintf(out,
-                " To keep this report small, timelines and heap maps cover only the best %zu, here "
-                "and in results.json.",
-                report->with_history);
+    if (report->lineup.with_history < report->lineup.count)
+        fprintf(out, " To keep this page small, timelines and heap maps cover only the best %zu.",
+                report->lineup.with_history);
     fputs("</p>\n", out);
     if (!report->drawn)
         page_element(out, "pre", report->plot_error.message);
 }
 
+static void write_comparisons(FILE *out, struct report *report)
+{
+    page_element(out, "h2", "Against the baseline");
+    for (size_t i = 0; i < report->result->allocator_count; i++) {
+        struct compared compared =
+            compare_describe(&report->arena, report->result, i, report->baseline);
+        page_table(out, compared.table);
+        page_element(out, "p", compared.remark);
+    }
+}
+
 static void write_page(FILE *out, struct report *report)
 {
     struct arena *arena = &report->arena;
-    const struct result *result = &report->result;
+    const struct result *result = report->result;
     struct capture legend, findings;
     page_begin(out, "Allocator report");
     write_introduction(out, report);
@@ -192,6 +146,8 @@ static void write_page(FILE *out, struct report *report)
         page_element(out, "pre", findings.text.start);
     }
 
+    if (report->baseline)
+        write_comparisons(out, report);
     page_element(out, "h2", "All traces");
     page_table(out, side_by_side_table(arena, result, report->lineup.count, SHOW_BOTH));
     page_figures(out, report->plots + UTILIZATIONS, OVERVIEW_PLOTS - UTILIZATIONS);
@@ -206,20 +162,20 @@ static void write_page(FILE *out, struct report *report)
     page_end(out);
 }
 
-bool report_folder(const char *path, const struct result *result, bool png, struct error *error)
+bool report_folder(const char *path, const struct result *result, const struct result *baseline,
+                   bool png, struct error *error)
 {
-    struct report report = {0};
+    struct report report = {.result = result, .baseline = baseline};
     struct folder folder;
     struct capture json, csv, page;
     folder_open(&folder, &report.arena, path);
-    copy_result(&report, result);
-    report.lineup = lineup_of(&report.arena, &report.result);
+    report.lineup = lineup_of(&report.arena, result);
 
     size_t plot_count = make_plots(&report);
     report.drawn = folder_put_plots(&folder, report.plots, plot_count, png, &report.plot_error);
-    report_json(capture_start(&json), &report.result);
+    report_json(capture_start(&json), result);
     folder_put(&folder, "results.json", capture_end(&json, &report.arena));
-    report_csv(capture_start(&csv), &report.result);
+    report_csv(capture_start(&csv), result);
     folder_put(&folder, "results.csv", capture_end(&csv, &report.arena));
     write_page(capture_start(&page), &report);
     folder_put(&folder, "index.html", capture_end(&page, &report.arena));

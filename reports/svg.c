@@ -34,32 +34,35 @@ static bool skip_empty_group(struct cursor *cursor)
     struct cursor ahead = *cursor;
     if (!skip_element(&ahead, "<g ", ">"))
         return false;
-    while (skip(&ahead, "\n") || skip(&ahead, "\t"))
+    while (skip(&ahead, "\n") || skip(&ahead, "\t") || skip(&ahead, "<text></text>"))
         continue;
     bool empty = skip(&ahead, "</g>");
     *cursor = empty ? ahead : *cursor;
     return empty;
 }
 
-/* Attributes that restate SVG's defaults or name things that nothing refers to. */
+/* Attributes that restate what is inherited, or name things that nothing refers to. */
 static bool skip_attribute(struct cursor *cursor)
 {
     return skip(cursor, " stroke-linecap=\"butt\"") || skip(cursor, " stroke-linejoin=\"miter\"") ||
            skip(cursor, " stroke-width=\"1.00\"") || skip(cursor, " color=\"black\"") ||
            skip(cursor, " text-anchor=\"start\"") || skip(cursor, " class=\"gridline\"") ||
+           skip(cursor, " font-family=\"sans-serif\"") || skip(cursor, " font-size=\"13.00\"") ||
            skip_element(cursor, " id=\"gnuplot_plot_", "\"");
 }
 
+/* Quotes become double, which a page need not escape. After a point of a path, L is implied. */
 static void copy_tag(struct cursor *cursor)
 {
+    bool is_path = skip(&(struct cursor){cursor->at, cursor->end, NULL}, "<path ");
     for (char last = '\0'; cursor->at < cursor->end && last != '>';) {
-        if (skip_attribute(cursor))
+        if (skip_attribute(cursor) || (is_path && last == ' ' && skip(cursor, "L")))
             continue;
         char next = *cursor->at++;
         if (next == '\n' || next == '\t')
             next = ' ';
         if (next != ' ' || !strchr(" ,(=", last))
-            last = *cursor->kept++ = next;
+            last = *cursor->kept++ = next == '\'' ? '"' : next;
     }
 }
 
@@ -67,9 +70,14 @@ struct bytes svg_tidy(struct arena *arena, struct bytes svg)
 {
     static const char mark[] = "' transform='translate(", root_end[] = "</svg>";
     static const char sharp[] = "<style>image{image-rendering:pixelated}</style></svg>\n";
+    static const char root[] = "<svg font-family=\"sans-serif\" font-size=\"13\" ";
     bool has_marks = memmem(svg.start, svg.length, mark, strlen(mark));
-    char *tidy = arena_allocate(arena, svg.length + sizeof sharp, 1);
+    char *tidy = arena_allocate(arena, svg.length + sizeof root + sizeof sharp, 1);
     struct cursor cursor = {svg.start, svg.start + svg.length, tidy};
+    if (skip_past(&cursor, "<svg")) {
+        cursor.kept = stpcpy(cursor.kept, root);
+        copy_tag(&cursor);
+    }
     while (cursor.at < cursor.end && !skip(&cursor, root_end)) {
         if (*cursor.at == '\n' || *cursor.at == '\t')
             cursor.at++;

@@ -2,9 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "driver/base/output.h"
-#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/outputs.h"
 #include "driver/convert/import.h"
 #include "driver/convert/stock.h"
 
@@ -91,6 +90,10 @@ static bool convert_trace(const struct stock_options *options, FILE *in, const c
 static bool convert(const struct conversion *conversion, struct error *error)
 {
     bool standard = strcmp(conversion->in, "-") == 0;
+    /* A trace may be rewritten in place, but a log holds more than its trace does. */
+    if (!standard && importers[conversion->format] &&
+        !output_spares(conversion->out, conversion->in, error))
+        return false;
     const char *name = standard ? "standard input" : conversion->in;
     FILE *in = standard ? stdin : fopen(name, "re");
     if (!in)

@@ -4,10 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "driver/base/output.h"
 #include "driver/base/text.h"
-#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/outputs.h"
 #include "driver/generate/generator.h"
 
 static const struct flag_group flags = {
@@ -38,23 +37,14 @@ struct job {
     struct error error;
 };
 
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool generate_file(struct job *job, const char *source, const char *target)
 {
-    if (same_file(source, target))
-        return fail(&job->error, STATUS_BAD_INPUT, "-o %s would overwrite the workload", target);
     struct workload workload;
     struct output output;
     const struct node *root = document_load(source, &job->arena, &job->error);
     if (!root || !workload_parse(root, &workload, &job->arena, &job->error) ||
         !node_integer(job->seed, 0, UINT64_MAX, &workload.seed, &job->error) ||
-        !output_open(&output, target, &job->error))
+        !output_spares(target, source, &job->error) || !output_open(&output, target, &job->error))
         return false;
     if (workload_generate(&workload, output.stream, &job->error))
         return output_commit(&output, &job->error);

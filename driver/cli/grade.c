@@ -14,7 +14,8 @@ static const struct flag_group grade_flags = {
     "Grading",
     (const struct flag[]){
         {'o', "output", "DIR", .help = "for the gradebook, feedback and report (default grades)"},
-        {0, "submission", "NAME", .help = "the file to grade; may hold * (default mm.c)"},
+        {0, "submission", "NAME", "the file to grade (default mm.c); again for more; may hold *",
+         .kind = FLAG_REPEATED},
         {0, "shard", "K/N", .help = "grade only every Nth submission, from the Kth"},
         {0, "csv", "FILE", .help = "a copy of the gradebook; - is standard output"},
         {0, "json", "FILE", .help = "a copy of the results"},
@@ -75,6 +76,25 @@ static bool check_plan(const struct plan *plan, struct error *error)
     return fail(error, STATUS_BAD_INPUT, "every trace is beyond the heap limit");
 }
 
+static bool read_patterns(struct job *job, struct error *error)
+{
+    size_t count;
+    const struct node *node = settings_get(&job->setup.settings, "submission");
+    const struct node *items = settings_items(node, &count);
+    const char **patterns = arena_allocate(&job->setup.arena, count + 2, sizeof *patterns);
+    patterns[0] = "mm.c";
+    job->grading.patterns = patterns;
+    for (size_t i = 0; i < count; i++) {
+        if (!node_text(&items[i], &patterns[i], error))
+            return false;
+        if (strchr(patterns[i], '/'))
+            return node_fail(&items[i], error,
+                             "submission: expected a file's name without its folder, found `%s`",
+                             patterns[i]);
+    }
+    return true;
+}
+
 static bool grade(struct job *job, struct error *error)
 {
     struct setup *setup = &job->setup;
@@ -82,9 +102,10 @@ static bool grade(struct job *job, struct error *error)
     grading->plan = &setup->plan;
     grading->scoring = &setup->rubric.scoring;
     grading->points = &setup->rubric.points;
-    grading->pattern = "mm.c";
-    if (!node_text(settings_get(&setup->settings, "submission"), &grading->pattern, error) ||
-        !setup_load_traces(setup, error) || !check_plan(&setup->plan, error))
+    if (!read_patterns(job, error) || !setup_load_traces(setup, error) ||
+        !check_plan(&setup->plan, error) ||
+        !setup_spares_inputs(setup, job->outputs.json.path, error) ||
+        !setup_spares_inputs(setup, job->outputs.csv.path, error))
         return false;
     job->grading.result.settings = setup->settings.facts;
     job->grading.result.setting_count = setup->settings.fact_count;

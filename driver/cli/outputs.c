@@ -1,9 +1,12 @@
 #include "driver/cli/outputs.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "driver/base/input.h"
 
 enum { USUAL_WIDTH = 100, LEAST_WIDTH = 20, MOST_WIDTH = 1000, DETAILED = 2 };
 
@@ -66,6 +69,20 @@ static bool open_file(struct outputs *outputs, struct output *output, const stru
     return output_open(output, path, error);
 }
 
+/* The files need not exist yet. */
+static bool same_destination(const char *a, const char *b)
+{
+    struct arena arena = {0};
+    const char *folders[] = {
+        arena_adopt(&arena, realpath(dirname(arena_format(&arena, "%s", a)), NULL)),
+        arena_adopt(&arena, realpath(dirname(arena_format(&arena, "%s", b)), NULL))};
+    bool same = folders[0] && folders[1] && strcmp(folders[0], folders[1]) == 0 &&
+                strcmp(basename(arena_format(&arena, "%s", a)),
+                       basename(arena_format(&arena, "%s", b))) == 0;
+    arena_release(&arena);
+    return same;
+}
+
 bool outputs_open(struct outputs *outputs, const struct arguments *arguments, struct error *error)
 {
     *outputs = (struct outputs){.plot = arguments_get(arguments, "plot"),
@@ -86,9 +103,15 @@ bool outputs_open(struct outputs *outputs, const struct arguments *arguments, st
         !open_file(outputs, &outputs->csv, arguments_get(arguments, "csv"), error))
         return false;
     if (outputs->json.draft && outputs->csv.draft &&
-        strcmp(outputs->json.path, outputs->csv.path) == 0)
+        same_destination(outputs->json.path, outputs->csv.path))
         return fail(error, STATUS_BAD_INPUT, "--json and --csv name the same file");
     return true;
+}
+
+bool output_spares(const char *output, const char *input, struct error *error)
+{
+    return !output || !input || strcmp(output, "-") == 0 || !input_is_same_file(output, input) ||
+           fail(error, STATUS_BAD_INPUT, "the output would overwrite an input, %s", input);
 }
 
 bool outputs_write_files(struct outputs *outputs, const struct result *result,
@@ -117,7 +140,7 @@ bool outputs_write(struct outputs *outputs, const struct result *result, struct 
             if (!result->allocators[i].valid)
                 report_findings(stderr, &result->allocators[i], false);
     if (outputs->folder) {
-        if (report_folder(outputs->folder, result, outputs->png, error))
+        if (report_folder(outputs->folder, result, outputs->baseline, outputs->png, error))
             notice("The report is in %s/index.html", outputs->folder);
         else
             written = false;

@@ -8,7 +8,8 @@
 
 struct outputs {
     struct output json, csv;
-    const char *folder; /* --report, or NULL */
+    const char *folder;            /* --report, or NULL */
+    const struct result *baseline; /* for the page to compare with, or NULL */
     bool plot, png;
     FILE *text; /* where words for people go; NULL if a format has standard output to itself */
     struct table_style style;
@@ -18,6 +19,8 @@ extern const struct flag_group output_flags;
 
 /* Opens every file, so that a bad path fails before any measuring. Close them either way. */
 bool outputs_open(struct outputs *outputs, const struct arguments *arguments, struct error *error);
+/* Fails if writing to `output` would replace `input`. Either may be NULL. */
+bool output_spares(const char *output, const char *input, struct error *error);
 /* The files, the table, then the plots: without gnuplot, all the rest has been written. */
 bool outputs_write(struct outputs *outputs, const struct result *result, struct error *error);
 /* Only --json and --csv. */

@@ -69,12 +69,25 @@ static bool load(struct job *job, struct error *error)
                           compare_check(job->result, &job->baseline, error)));
 }
 
+/* --json may replace an input: that merges in place, or moves the baseline on. */
+static bool open_outputs(struct job *job, struct error *error)
+{
+    struct outputs *outputs = &job->outputs;
+    bool opened =
+        outputs_open(outputs, &job->arguments, error) &&
+        output_spares(outputs->csv.path, arguments_text(&job->arguments, "baseline"), error);
+    for (size_t i = 0; opened && i < job->arguments.operand_count; i++)
+        opened = output_spares(outputs->csv.path, job->arguments.operands[i], error);
+    outputs->baseline = job->baseline.allocator_count ? &job->baseline : NULL;
+    return opened;
+}
+
 static int finish(struct job *job)
 {
     struct error error;
     bool written = outputs_write(&job->outputs, job->result, &error);
     bool for_people = job->outputs.text && !job->outputs.style.tabs;
-    if (job->baseline.allocator_count > 0)
+    if (job->outputs.baseline)
         compare_print(for_people ? job->outputs.text : stderr, job->result, &job->baseline,
                       &job->outputs.style);
     fflush(stdout);
@@ -92,8 +105,8 @@ int command_report(int argc, char **argv)
 {
     struct job job = {.max_regression = NAN};
     struct error error;
-    bool ready = read_flags(&job, argc, argv, &error) && load(&job, &error) &&
-                 outputs_open(&job.outputs, &job.arguments, &error);
+    bool ready =
+        read_flags(&job, argc, argv, &error) && load(&job, &error) && open_outputs(&job, &error);
     int status = ready ? finish(&job) : error_report(&error);
     outputs_close(&job.outputs);
     for (size_t i = 0; job.parts && i < job.arguments.operand_count; i++)

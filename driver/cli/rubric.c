@@ -77,7 +77,9 @@ static bool read_points(const struct node *node, struct points *points, struct e
            (node_expect_keys(node, keys, error) &&
             node_number(node_get(node, keys[0]), 0, MOST_POINTS, &points->per_valid_trace, error) &&
             node_number(node_get(node, keys[1]), 0, MOST_POINTS, &points->correctness, error) &&
-            node_number(node_get(node, keys[2]), 0, MOST_POINTS, &points->performance, error));
+            node_number(node_get(node, keys[2]), 0, MOST_POINTS, &points->performance, error) &&
+            (points->per_valid_trace + points->correctness + points->performance > 0 ||
+             node_fail(node, error, "%s: there are none to earn", node->key)));
 }
 
 static const char *describe_ramp(struct arena *arena, const struct ramp *ramp, double scale,

@@ -100,7 +100,9 @@ static bool prepare(struct run *run, int argc, char **argv, struct error *error)
     plan->want_latency = !plan->check_only && (details || given(run, "latency"));
     plan->want_anatomy = plan->want_summary = run->outputs.folder;
     plan->want_edge_cases = !run->grading;
-    return setup_prepare(setup, error);
+    return setup_prepare(setup, error) &&
+           setup_spares_inputs(setup, run->outputs.json.path, error) &&
+           setup_spares_inputs(setup, run->outputs.csv.path, error);
 }
 
 /* Never for a grading script, which could take these words for the driver's. */

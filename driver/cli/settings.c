@@ -177,6 +177,15 @@ bool settings_path(struct arena *arena, const struct node *node, const char **pa
     return true;
 }
 
+bool settings_alignment(const struct node *node, uint64_t *alignment, struct error *error)
+{
+    enum { MOST_ALIGNMENT = 4096 };
+    return !node || (node_integer(node, 1, MOST_ALIGNMENT, alignment, error) &&
+                     ((*alignment & (*alignment - 1)) == 0 ||
+                      node_fail(node, error, "%s: expected a power of two, found `%s`", node->key,
+                                node->text)));
+}
+
 const struct node *settings_items(const struct node *node, size_t *count)
 {
     bool list = node && node->kind == NODE_LIST;

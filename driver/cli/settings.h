@@ -39,6 +39,8 @@ const char *settings_resolve_allocator(struct arena *arena, const struct node *n
 /* A getter, like those of document.h, for such a path. */
 bool settings_path(struct arena *arena, const struct node *node, const char **path,
                    struct error *error);
+/* A getter for a power of two up to 4096. */
+bool settings_alignment(const struct node *node, uint64_t *alignment, struct error *error);
 /* The items of a list; anything else stands for a list of itself, and NULL for an empty one. */
 const struct node *settings_items(const struct node *node, size_t *count);
 

@@ -8,10 +8,11 @@
 #include "driver/base/parallel.h"
 #include "driver/base/text.h"
 #include "driver/bench/run.h"
+#include "driver/cli/outputs.h"
 #include "driver/cli/progress.h"
+#include "memlib_control.h"
 
-#define USUAL_HEAP_LIMIT (UINT64_C(4) << 30)
-enum { USUAL_TIMEOUT = 60, MOST_TIMEOUT = 1000000, MOST_ALIGNMENT = 4096 };
+enum { USUAL_TIMEOUT = 60, MOST_TIMEOUT = 1000000 };
 
 const struct flag_group allocator_flags = {
     "Allocators (`mdriver list` shows them)",
@@ -127,17 +128,13 @@ static bool read_limits(struct setup *setup, struct error *error)
     struct settings *settings = &setup->settings;
     struct arena *arena = &setup->arena;
     struct plan *plan = &setup->plan;
-    const struct node *alignment_node = settings_get(settings, "alignment");
     const struct node *heap_node = settings_get(settings, "heap_limit");
     uint64_t alignment = 0, level = CHECK_PAYLOADS;
-    if (!node_integer(alignment_node, 1, MOST_ALIGNMENT, &alignment, error) ||
+    if (!settings_alignment(settings_get(settings, "alignment"), &alignment, error) ||
         !node_size(heap_node, &plan->heap_limit, error) ||
         !node_number(settings_get(settings, "timeout"), 0, MOST_TIMEOUT, &plan->timeout, error) ||
         !node_integer(settings_get(settings, "check_level"), 0, CHECK_EVERY_OP, &level, error))
         return false;
-    if (alignment & (alignment - 1))
-        return node_fail(alignment_node, error, "%s: expected a power of two, found `%s`",
-                         alignment_node->key, alignment_node->text);
     if (!plan->heap_limit)
         return node_fail(heap_node, error, "%s: expected a size above 0", heap_node->key);
     plan->alignment = alignment;
@@ -170,7 +167,7 @@ static bool takes_allocators(const struct usage *usage)
 bool setup_open(struct setup *setup, const struct usage *usage, int argc, char **argv,
                 struct error *error)
 {
-    *setup = (struct setup){.plan = {.heap_limit = USUAL_HEAP_LIMIT,
+    *setup = (struct setup){.plan = {.heap_limit = MEM_DEFAULT_LIMIT,
                                      .timeout = USUAL_TIMEOUT,
                                      .debug_flags = "",
                                      .progress = progress_show}};
@@ -251,6 +248,24 @@ bool setup_prepare_one(struct setup *setup, struct error *error)
     if (subject->build_error)
         text_print_lines(stderr, "", subject->build_error);
     return !subject->build_error || fail(error, STATUS_FAILED, "%s did not build", subject->name);
+}
+
+bool setup_spares_inputs(const struct setup *setup, const char *output, struct error *error)
+{
+    const struct plan *plan = &setup->plan;
+    bool spared = true;
+    for (enum layer layer = LAYER_CONFIG; layer < LAYER_DEFAULT; layer++) {
+        const struct node *root = setup->settings.files[layer];
+        spared = spared && (!root || output_spares(output, root->file, error));
+    }
+    for (size_t i = 0; i < plan->trace_count; i++)
+        spared = spared && output_spares(output, plan->traces[i].trace->path, error);
+    for (size_t i = 0; i < plan->subject_count; i++)
+        spared = spared && output_spares(output, plan->subjects[i].source, error) &&
+                 output_spares(output, plan->subjects[i].library, error);
+    for (size_t i = 0; i < plan->build.extra_source_count; i++)
+        spared = spared && output_spares(output, plan->build.extra_sources[i], error);
+    return spared;
 }
 
 bool setup_run(struct setup *setup, struct result *result, struct error *error)

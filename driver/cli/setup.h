@@ -2,9 +2,10 @@
  * From a command line to a plan, for every command that runs allocators:
  *
  *     struct setup setup;
- *     bool done = setup_open(&setup, &usage, argc, argv, &error) &&
- *                 (adjust setup.plan, read your own flags) && setup_prepare(&setup, &error)
- * && setup_run(&setup, &result, &error); setup_close(&setup);
+ *     bool done = setup_open(&setup, &usage, argc, argv, &error);
+ *     (adjust setup.plan, and read your own flags)
+ *     done = done && setup_prepare(&setup, &error) && setup_run(&setup, &result, &error);
+ *     setup_close(&setup);
  */
 #ifndef CLI_SETUP_H
 #define CLI_SETUP_H
@@ -36,6 +37,8 @@ bool setup_prepare(struct setup *setup, struct error *error);
 bool setup_prepare_one(struct setup *setup, struct error *error);
 /* Only the first half of setup_prepare. */
 bool setup_load_traces(struct setup *setup, struct error *error);
+/* Fails if `output`, which may be NULL, names a file that the plan so far was made from. */
+bool setup_spares_inputs(const struct setup *setup, const char *output, struct error *error);
 /* Runs the plan and scores it. Release the result's arena, before closing, either way. */
 bool setup_run(struct setup *setup, struct result *result, struct error *error);
 /* Needed whether or not setup_open succeeded. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/base/input.h"
 #include "driver/base/output.h"
 #include "driver/base/text.h"
 #include "driver/cli/commands.h"
@@ -68,12 +67,8 @@ static bool run(struct setup *setup, struct error *error)
         return fail(error, STATUS_BAD_INPUT, "say where to write the short trace, with -o");
     if (!node_number(arguments_get(&setup->arguments, "seconds"), 0, MOST_SECONDS, &seconds,
                      error) ||
-        !setup_prepare_one(setup, error))
+        !setup_prepare_one(setup, error) || !setup_spares_inputs(setup, path, error))
         return false;
-    const char *source = setup->plan.subjects->source;
-    if (input_is_same_file(path, setup->plan.traces->trace->path) ||
-        (source && input_is_same_file(path, source)))
-        return fail(error, STATUS_BAD_INPUT, "-o %s would overwrite an input", path);
 
     struct output output;
     struct shrunk shrunk;

@@ -1,8 +1,7 @@
 #include <string.h>
 
-#include "driver/base/output.h"
-#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/settings.h"
 #include "driver/trace/trace.h"
 #include "reports/reports.h"
 
@@ -26,15 +25,6 @@ static const struct usage usage = {
     .most_operands = SIZE_MAX,
 };
 
-static bool read_alignment(const struct node *node, uint64_t *alignment, struct error *error)
-{
-    if (!node)
-        return true;
-    return node_integer(node, 1, 1 << 20, alignment, error) &&
-           ((*alignment & (*alignment - 1)) == 0 ||
-            node_fail(node, error, "--alignment: %s is not a power of two", node->text));
-}
-
 static void summarize(FILE *out, const struct trace *trace, size_t alignment)
 {
     for (size_t i = 0; i < trace->warning_count; i++)
@@ -54,9 +44,6 @@ static void summarize(FILE *out, const struct trace *trace, size_t alignment)
 static int summarize_all(const struct arguments *arguments, size_t alignment)
 {
     struct error error;
-    struct output output;
-    if (!output_open(&output, "-", &error))
-        return error_report(&error);
     int status = STATUS_OK;
     bool first = true;
     for (size_t i = 0; i < arguments->operand_count; i++) {
@@ -67,12 +54,12 @@ static int summarize_all(const struct arguments *arguments, size_t alignment)
             status = error_report(&error);
             continue;
         }
-        fputs(first ? "" : "\n", output.stream);
+        fputs(first ? "" : "\n", stdout);
         first = false;
-        summarize(output.stream, trace, alignment);
+        summarize(stdout, trace, alignment);
         trace_free(trace);
     }
-    return output_commit(&output, &error) ? status : error_report(&error);
+    return status;
 }
 
 int command_summary(int argc, char **argv)
@@ -82,7 +69,7 @@ int command_summary(int argc, char **argv)
     struct error error;
     uint64_t alignment = 16;
     bool ready = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
-                 read_alignment(arguments_get(&arguments, "alignment"), &alignment, &error);
+                 settings_alignment(arguments_get(&arguments, "alignment"), &alignment, &error);
     int status = ready ? summarize_all(&arguments, alignment) : error_report(&error);
     arena_release(&arena);
     return status;

@@ -1,6 +1,7 @@
 #include "driver/grade/grading.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/output.h"
 #include "driver/base/parallel.h"
@@ -11,8 +12,7 @@
 /* Enough to keep the cores busy and share the baseline's cost; few enough to lose little. */
 enum { GROUP_SIZE = 8 };
 
-struct class
-{
+struct cohort {
     struct grading *grading;
     struct plan plan;
     struct store store;
@@ -21,7 +21,7 @@ struct class
 };
 
 struct group {
-    struct class *class;
+    struct cohort *cohort;
     size_t members[GROUP_SIZE], count; /* indices in the roster */
     struct subject subjects[GROUP_SIZE];
     struct error errors[GROUP_SIZE];
@@ -35,21 +35,21 @@ static void take_over(struct grading *grading, const struct result *part)
     APPEND(grading->parts, grading->part_count, part->arena);
 }
 
-static struct result result_of_one(const struct class *class, size_t index)
+static struct result result_of_one(const struct cohort *cohort, size_t index)
 {
-    struct result one = *class->result;
+    struct result one = *cohort->result;
     one.allocators += index;
     one.allocator_count = 1;
     return one;
 }
 
-static bool write_feedback(struct class *class, size_t index, struct error *error)
+static bool write_feedback(struct cohort *cohort, size_t index, struct error *error)
 {
-    const struct grading *grading = class->grading;
-    struct result one = result_of_one(class, index);
+    const struct grading *grading = cohort->grading;
+    struct result one = result_of_one(cohort, index);
     struct output output;
     if (!output_open(&output,
-                     arena_format(&class->result->arena, "%s/feedback/%s.txt", grading->folder,
+                     arena_format(&cohort->result->arena, "%s/feedback/%s.txt", grading->folder,
                                   grading->roster.submissions[index].file_stem),
                      error))
         return false;
@@ -58,34 +58,54 @@ static bool write_feedback(struct class *class, size_t index, struct error *erro
 }
 
 /* Neither the instructor's paths, nor what it printed while it saw the traces, are kept. */
-static bool mark(struct class *class, size_t index, const struct allocator_result *measured,
+static bool mark(struct cohort *cohort, size_t index, const struct allocator_result *measured,
                  struct error *error)
 {
-    const struct grading *grading = class->grading;
-    struct allocator_result *allocator = &class->result->allocators[index];
+    const struct grading *grading = cohort->grading;
+    struct allocator_result *allocator = &cohort->result->allocators[index];
     *allocator = *measured;
     allocator->name = grading->roster.submissions[index].name;
     allocator->output = NULL;
     for (size_t i = 0; i < allocator->trace_count; i++)
-        allocator->traces[i].path = allocator->traces[i].name = class->plan.traces[i].name;
+        allocator->traces[i].path = allocator->traces[i].name = cohort->plan.traces[i].name;
     score_allocator(grading->scoring, allocator);
-    struct marks *marks = arena_allocate(&class->result->arena, 1, sizeof *marks);
+    struct marks *marks = arena_allocate(&cohort->result->arena, 1, sizeof *marks);
     *marks = score_marks(grading->points, allocator);
     allocator->marks = marks;
-    class->graded++;
-    return !grading->folder || write_feedback(class, index, error);
+    cohort->graded++;
+    return !grading->folder || write_feedback(cohort, index, error);
+}
+
+/* The instructor's sources, and those of the submission's that none of them replaces. */
+static struct build_options with_helpers(struct group *group, const struct submission *submission)
+{
+    struct build_options build = group->cohort->plan.build;
+    const char **sources = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < build.extra_source_count; i++)
+        APPEND(sources, count, build.extra_sources[i]);
+    for (size_t i = 0; i < submission->helper_count; i++) {
+        bool replaced = false;
+        for (size_t at = 0; at < build.extra_source_count && !replaced; at++)
+            replaced = strcmp(basename(sources[at]), basename(submission->helpers[i])) == 0;
+        if (!replaced)
+            APPEND(sources, count, submission->helpers[i]);
+    }
+    build.extra_sources = arena_adopt(&group->arena, sources);
+    build.extra_source_count = count;
+    return build;
 }
 
 static void compile(void *context, size_t member)
 {
     struct group *group = context;
     const struct submission *submission =
-        &group->class->grading->roster.submissions[group->members[member]];
+        &group->cohort->grading->roster.submissions[group->members[member]];
     struct subject *subject = &group->subjects[member];
     struct error *error = &group->errors[member];
     const char *problem = submission->problem;
-    if (!problem && !subject_prepare(submission->source, &group->class->plan.build, &group->arena,
-                                     subject, error)) {
+    struct build_options build = with_helpers(group, submission);
+    if (!problem && !subject_prepare(submission->source, &build, &group->arena, subject, error)) {
         /* Only what the machine lacks stops the class. */
         problem = arena_format(&group->arena, "%s", error->message);
         error->status = error->status == STATUS_LACKING ? STATUS_LACKING : STATUS_OK;
@@ -103,7 +123,7 @@ static bool measure(struct group *group, struct result *measured, struct error *
             *error = group->errors[i];
             return false;
         }
-    struct plan plan = group->class->plan;
+    struct plan plan = group->cohort->plan;
     plan.subjects = group->subjects;
     plan.subject_count = group->count;
     return plan_run(&plan, measured, error);
@@ -111,20 +131,20 @@ static bool measure(struct group *group, struct result *measured, struct error *
 
 static bool grade_group(struct group *group, struct error *error)
 {
-    struct class *class = group->class;
-    const struct grading *grading = class->grading;
+    struct cohort *cohort = group->cohort;
+    const struct grading *grading = cohort->grading;
     const struct submission *submissions = grading->roster.submissions;
     if (grading->plan->progress)
-        grading->plan->progress((double)class->graded / (double)grading->roster.count,
+        grading->plan->progress((double)cohort->graded / (double)grading->roster.count,
                                 submissions[group->members[0]].name);
     struct result measured = {0};
     bool done = measure(group, &measured, error);
-    take_over(class->grading, &measured);
+    take_over(cohort->grading, &measured);
     for (size_t i = 0; done && i < group->count; i++) {
         size_t index = group->members[i];
-        struct result one = result_of_one(class, index);
-        done = mark(class, index, &measured.allocators[i], error) &&
-               (!grading->folder || store_save(&class->store, &submissions[index], &one, error));
+        struct result one = result_of_one(cohort, index);
+        done = mark(cohort, index, &measured.allocators[i], error) &&
+               (!grading->folder || store_save(&cohort->store, &submissions[index], &one, error));
     }
     arena_release(&group->arena);
     return done;
@@ -132,27 +152,27 @@ static bool grade_group(struct group *group, struct error *error)
 
 static void inspect(void *context, size_t index)
 {
-    struct class *class = context;
-    submission_inspect(&class->grading->roster.submissions[index], class->grading->pattern,
-                       &class->result->arena);
+    struct cohort *cohort = context;
+    submission_inspect(&cohort->grading->roster.submissions[index], cohort->grading->patterns,
+                       &cohort->result->arena);
 }
 
-static bool resume(struct class *class, struct error *error)
+static bool resume(struct cohort *cohort, struct error *error)
 {
-    struct grading *grading = class->grading;
-    struct arena *arena = &class->result->arena;
+    struct grading *grading = cohort->grading;
+    struct arena *arena = &cohort->result->arena;
     bool done = output_make_folder(arena_format(arena, "%s/feedback", grading->folder), error) &&
-                store_open(&class->store, arena_format(arena, "%s/saved", grading->folder),
-                           &class->plan, grading->pattern, error);
+                store_open(&cohort->store, arena_format(arena, "%s/saved", grading->folder),
+                           &cohort->plan, grading->patterns, error);
     for (size_t i = 0; done && i < grading->roster.count; i++) {
         struct result saved = {0};
-        if (!store_load(&class->store, &grading->roster.submissions[i], &saved))
+        if (!store_load(&cohort->store, &grading->roster.submissions[i], &saved))
             continue;
-        take_over(class->grading, &saved);
-        if (saved.allocators->trace_count == class->plan.trace_count)
-            done = mark(class, i, saved.allocators, error);
+        take_over(cohort->grading, &saved);
+        if (saved.allocators->trace_count == cohort->plan.trace_count)
+            done = mark(cohort, i, saved.allocators, error);
     }
-    grading->resumed = class->graded;
+    grading->resumed = cohort->graded;
     return done;
 }
 
@@ -160,18 +180,18 @@ bool grading_run(struct grading *grading, struct error *error)
 {
     struct result *result = &grading->result;
     size_t count = grading->roster.count;
-    struct class class = {.grading = grading, .plan = *grading->plan, .result = result};
-    class.plan.build.untrusted = class.plan.must_confine = true;
-    class.plan.debug_flags = NULL;
-    class.plan.progress = NULL;
+    struct cohort cohort = {.grading = grading, .plan = *grading->plan, .result = result};
+    cohort.plan.build.untrusted = cohort.plan.must_confine = true;
+    cohort.plan.debug_flags = NULL;
+    cohort.plan.progress = NULL;
     result->weight = grading->scoring->weight;
     result->allocators = arena_allocate(&result->arena, count, sizeof *result->allocators);
     result->allocator_count = count;
 
-    parallel_for(count, inspect, &class);
-    bool done = !grading->folder || resume(&class, error);
-    for (size_t next = 0; done && class.graded < count;) {
-        struct group group = {.class = &class};
+    parallel_for(count, inspect, &cohort);
+    bool done = !grading->folder || resume(&cohort, error);
+    for (size_t next = 0; done && cohort.graded < count;) {
+        struct group group = {.cohort = &cohort};
         for (; next < count && group.count < GROUP_SIZE; next++)
             if (!result->allocators[next].name)
                 group.members[group.count++] = next;

@@ -11,8 +11,8 @@ struct grading {
     const struct scoring *scoring;
     const struct points *points;
     struct roster roster;
-    const char *pattern; /* the name of a submission's source */
-    const char *folder;  /* where saved/ and feedback/ go; NULL writes nothing */
+    const char *const *patterns; /* as submission_inspect takes them */
+    const char *folder;          /* where saved/ and feedback/ go; NULL writes nothing */
 
     /* Set by grading_run. */
     struct result result; /* a marked allocator for each submission */

@@ -124,15 +124,59 @@ uint64_t sources_fingerprint(const char *path)
     return sum;
 }
 
-void submission_inspect(struct submission *submission, const char *pattern, struct arena *arena)
+static bool matches(const char *pattern, const char *name)
+{
+    return text_ends_with(name, ".c") && fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
+static void find_helpers(struct submission *submission, const char *const *patterns,
+                         struct arena *arena)
+{
+    const char *source = basename(submission->source);
+    const char *folder =
+        arena_format(arena, "%.*s", (int)(source - submission->source), submission->source);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, by_bytes);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name, *const *pattern = patterns;
+        while (*pattern && !matches(*pattern, name))
+            pattern++;
+        if (*pattern && strcmp(name, source) != 0)
+            APPEND(submission->helpers, submission->helper_count,
+                   arena_format(arena, "%s%s", folder, name));
+        free(entries[i]);
+    }
+    free(entries);
+    arena_adopt(arena, submission->helpers);
+}
+
+/* What was handed in instead, such as an archive or a file of another name. */
+static const char *contents(const char *folder, struct arena *arena)
+{
+    enum { MOST_NAMED = 5 };
+    const char *names = "";
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, by_bytes);
+    for (int i = 0; i < count; i++) {
+        if (i < MOST_NAMED)
+            names = arena_format(arena, "%s%s%s", names, i ? ", " : " It holds ",
+                                 (char *)arena_adopt(arena, text_printable(entries[i]->d_name)));
+        free(entries[i]);
+    }
+    free(entries);
+    return count > 0 ? arena_format(arena, "%s%s.", names, count > MOST_NAMED ? " and more" : "")
+                     : "";
+}
+
+void submission_inspect(struct submission *submission, const char *const *patterns,
+                        struct arena *arena)
 {
     const char *rival = NULL;
     int level = DEEPEST_SOURCE + 1;
     FTS *tree = open_tree(submission->folder);
     for (const FTSENT *entry; (entry = next_source(tree, DEEPEST_SOURCE));) {
         if (entry->fts_level > level || (entry->fts_level == level && rival) ||
-            !text_ends_with(entry->fts_name, ".c") ||
-            fnmatch(pattern, entry->fts_name, FNM_CASEFOLD) != 0)
+            !matches(*patterns, entry->fts_name))
             continue;
         rival = entry->fts_level == level ? submission->source : NULL;
         level = entry->fts_level;
@@ -146,7 +190,13 @@ void submission_inspect(struct submission *submission, const char *pattern, stru
             below(submission->folder, rival), below(submission->folder, submission->source));
         submission->source = NULL;
     } else if (!submission->source) {
-        submission->problem = arena_format(arena, CLASS_MISSING "%s.", pattern);
+        submission->problem = arena_format(arena, CLASS_MISSING "%s.%s", *patterns,
+                                           contents(submission->folder, arena));
+    } else {
+        find_helpers(submission, patterns + 1, arena);
     }
     submission->fingerprint = sources_fingerprint(submission->folder);
+    if (!submission->source && !rival)
+        submission->fingerprint =
+            hash_bytes(submission->fingerprint, submission->problem, strlen(submission->problem));
 }

@@ -11,7 +11,9 @@ struct submission {
     const char *file_stem; /* its name, cut if a file's name could not hold it */
 
     /* Set by submission_inspect. */
-    const char *source;  /* NULL if there is none to grade */
+    const char *source;   /* NULL if there is none to grade */
+    const char **helpers; /* further sources, beside it */
+    size_t helper_count;
     const char *problem; /* why not */
     uint64_t fingerprint;
 };
@@ -25,8 +27,12 @@ struct roster {
 bool roster_read(struct roster *roster, const char *folder, const char *const *others,
                  size_t other_count, struct arena *arena, struct error *error);
 
-/* Finds the shallowest .c file whose name matches `pattern`, without following links. */
-void submission_inspect(struct submission *submission, const char *pattern, struct arena *arena);
+/*
+ * Finds the shallowest .c file whose name matches the first pattern, and those beside it that match
+ * any other, without following links. `patterns` ends in NULL.
+ */
+void submission_inspect(struct submission *submission, const char *const *patterns,
+                        struct arena *arena);
 
 /* Changes with the names and contents of a file, or of the .c and .h files under a folder. */
 uint64_t sources_fingerprint(const char *path);

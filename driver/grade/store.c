@@ -45,15 +45,17 @@ static uint64_t hash_reference(uint64_t hash, const char *spec)
 }
 
 bool store_open(struct store *store, const char *folder, const struct plan *plan,
-                const char *pattern, struct error *error)
+                const char *const *patterns, struct error *error)
 {
     const struct build_options *build = &plan->build;
-    const char *texts[] = {MDRIVER_VERSION, getenv("CC"), build->cflags, pattern};
+    const char *texts[] = {MDRIVER_VERSION, getenv("CC"), build->cflags};
     const uint64_t numbers[] = {plan->alignment, plan->heap_limit, plan->check_level, build->m32,
                                 (uint64_t)(plan->timeout * 1e6)};
     uint64_t hash = hash_bytes(HASH_START, numbers, sizeof numbers);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_text(hash, texts[i]);
+    for (; *patterns; patterns++)
+        hash = hash_text(hash, *patterns);
     hash = hash_reference(hash_sources(hash, build->headers), plan->work_reference);
     for (size_t i = 0; i < build->extra_source_count; i++)
         hash = hash_sources(hash, build->extra_sources[i]);

@@ -15,7 +15,7 @@ struct store {
 };
 
 bool store_open(struct store *store, const char *folder, const struct plan *plan,
-                const char *pattern, struct error *error);
+                const char *const *patterns, struct error *error);
 /* Fills a zeroed result, if one was saved for these very files and settings. */
 bool store_load(const struct store *store, const struct submission *submission,
                 struct result *result);

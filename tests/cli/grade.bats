@@ -182,3 +182,36 @@ write_course() {
     run -0 make
     jq -e '.scoreboard[0] == 0' <<<"${lines[-1]}"
 }
+
+@test "further files that the instructor allows are compiled, unless the course has its own" {
+    for name in ann bob; do
+        submit "class/$name/handin"
+        echo 'int helper(void); int (*volatile needed)(void); __attribute__((constructor)) static void keep(void) { needed = helper; }' >>"class/$name/handin/mm.c"
+        echo '#error not allowed' >"class/$name/handin/mdriver.c"
+    done
+    echo 'int helper(void) { return 0; }' | tee list_a.c >class/ann/handin/list_a.c
+    echo '#error replaced' >class/bob/handin/list_a.c
+    mdriver grade class -t traces
+    [[ $(row ann) == *build-error ]]
+    echo 'submission: [mm.c, "list*.c"]' >course.yaml
+    mdriver grade class -t traces --config course.yaml
+    [[ $(row ann) == *ok && $(row bob) == *build-error ]]
+    mdriver grade class -t traces --submission mm.c --submission 'list*.c' --source list_a.c
+    [[ $(row ann) == *ok && $(row bob) == *ok ]]
+    run -2 mdriver grade class -t traces --submission handin/mm.c
+    contains "$output" 'without its folder'
+}
+
+@test "feedback says what was handed in and what earns credit; the leaderboard fits 80 columns" {
+    submit class/lastname_firstname_123
+    mkdir class/bob
+    mdriver grade class -t traces --profile csapp
+    touch class/bob/handin.zip
+    COLUMNS=80 run -0 mdriver grade class -t traces --profile csapp
+    [[ $(grep -c '^#  submission' <<<"$output") == 1 ]]
+    contains "$(<grades/feedback/bob.txt)" 'no file named mm.c. It holds handin.zip.'
+    contains "$(<grades/feedback/lastname_firstname_123.txt)" 'throughput earns its credit from 0 to 600 Kops'
+    echo 'points: {performance: 0}' >course.yaml
+    run -2 mdriver grade class -t traces --config course.yaml
+    contains "$output" 'course.yaml:1: points: there are none to earn'
+}

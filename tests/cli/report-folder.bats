@@ -128,3 +128,43 @@ hostile_result() {
     half=$(grep '^gc' <<<"$bars" | tr -cd '#' | wc -c)
     ((full > 40 && 2 * half >= full - 2 && 2 * half <= full + 2))
 }
+
+@test "the page compares with the baseline" {
+    jq '.allocators[0].traces[].utilization = 0.123' "$SAVED" >old.json
+    run -1 mdriver report "$SAVED" --baseline old.json --report out
+    contains "$(sed -n '/Against the baseline/,/All traces/p' out/index.html)" '<td>12.3%</td>'
+}
+
+@test "a page with too many heap maps leaves some out, but results.json is whole" {
+    mdriver -m explicit -c "$ROOT/traces/short/basic.rep" --report one
+    jq '.traces |= [range(11) as $i | .[0]] | .allocators[0].traces |= [range(11) as $i | .[0]]
+        | .allocators |= [range(12) as $i | .[0] | .name = "a\($i)"]' one/results.json >many.json
+    run -3 env PATH=/nowhere "$MDRIVER" report many.json --report out --json whole.json
+    cmp whole.json out/results.json
+    contains "$(<out/index.html)" 'cover only the best 10.'
+    [ "$(grep -c 'with image' out/gnuplot/01-basic-map.gp)" = 10 ]
+}
+
+@test "runs that share a folder take turns, and leave one whole report" {
+    mkdir out
+    local lock runs=()
+    exec {lock}<out
+    flock "$lock"
+    for name in a b c; do
+        jq --arg name $name '.allocators |= .[:1] | .allocators[0].name = $name' "$SAVED" >$name.json
+        mdriver report $name.json --report out >/dev/null {lock}<&- &
+        runs+=($!)
+    done
+    # The manifest is the last thing drafted.
+    for _ in {1..600}; do
+        drafts=(out/.mdriver-*/.mdriver-files)
+        ((${#drafts[@]} < 3)) || break
+        sleep 0.1
+    done
+    early=$(find out -maxdepth 1 -type f)
+    exec {lock}<&-
+    for id in "${runs[@]}"; do wait "$id"; done
+    [[ ${#drafts[@]} == 3 && -z $early ]]
+    mdriver report out/results.json --report alone
+    diff -r out alone
+}

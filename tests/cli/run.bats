@@ -170,3 +170,30 @@ refused_config() {
     run -2 closed -m explicit -c "$SHORT"
     contains "$output" 'Broken pipe'
 }
+
+@test "no output replaces an input, or another output" {
+    mkdir -p class/ann
+    cp "$ROOT/traces/short/basic.rep" "$ROOT/starter/mm.c" "$DATA/results/schema-1.json" .
+    echo 'weight: 0.5' >course.yaml
+    echo '@ a + 0x10 0x20' >malloc.log
+    before=$(cat ./*.*)
+    while read -ra words; do
+        run -2 mdriver "${words[@]}"
+        contains "$output" 'would overwrite an input'
+    done <<'END'
+-f basic.rep --csv ./mm.c
+-m explicit -f basic.rep --json basic.rep
+-m explicit -f basic.rep --config course.yaml --json course.yaml
+grade class -f basic.rep --csv basic.rep
+report schema-1.json --csv schema-1.json
+convert --from mtrace malloc.log -o malloc.log
+END
+    [ "$(cat ./*.*)" = "$before" ]
+    run -2 mdriver -f basic.rep --json new --csv class/../new
+    contains "$output" 'the same file'
+}
+
+@test "help COMMAND shows that command's help" {
+    [ "$(mdriver help grade)" = "$(mdriver grade --help)" ]
+    [ "$(mdriver help)" = "$(mdriver --help)" ]
+}

@@ -47,7 +47,7 @@ figures() {
     run -0 mdriver summary --alignment 8 - <<<"a 0 8"
     contains "$output" "100.0% utilization"
     run -2 mdriver summary --alignment 12 - <<<"a 0 8"
-    contains "$output" "not a power of two"
+    contains "$output" "--alignment: expected a power of two"
 }
 
 @test "summary goes on after a missing trace, and exits 2" {

@@ -28,7 +28,7 @@ static void render(FILE *out, const struct result *result, const struct table_st
     report_table(out, result, style);
     report_csv(out, result);
     report_terminal_plots(out, result, style->width, &error);
-    report_folder("report", result, false, &error);
+    report_folder("report", result, result, false, &error);
 }
 
 /* As `mdriver grade` does with the results that it resumes from. */
