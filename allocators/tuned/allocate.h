@@ -19,7 +19,7 @@
 
 /* A spare may exceed the request by these shares of it, at most and on average. */
 #define SLACK_MOST 8
-#define SLACK_MEAN 24
+#define SLACK_MEAN 16
 #define SLACK_SHARE 1024 /* and by no more than this share of the heap */
 
 /* A size's rows lengthen by a step and by a share of their length, up to a share of the heap. */

@@ -355,6 +355,35 @@ static void a_growing_block_is_rarely_copied(void **state)
     }
 }
 
+/* The second block outgrows the map, so the new map lands between the two. */
+static void put_the_map_between_two_blocks(void)
+{
+    blocks[0] = mm_malloc(MIB);
+    blocks[1] = mm_malloc(4 * MIB);
+    blocks[2] = mm_malloc(MIB / 2);
+    assert_true((char *)blocks[1] > (char *)blocks[0] + MIB + 64 * KIB);
+}
+
+static void the_map_makes_way_for_a_growing_block(void **state)
+{
+    (void)state;
+    put_the_map_between_two_blocks();
+    assert_ptr_equal(mm_realloc(blocks[0], MIB + 32 * KIB), blocks[0]);
+    assert_true(mm_check());
+}
+
+static void the_map_makes_way_for_a_large_request(void **state)
+{
+    (void)state;
+    put_the_map_between_two_blocks();
+    size_t before = mem_heapsize();
+    mm_free(blocks[0]);
+    mm_free(blocks[1]);
+    assert_non_null(mm_malloc(5 * MIB));
+    assert_in_range(mem_heapsize() - before, 0, MIB / 4);
+    assert_true(mm_check());
+}
+
 static void a_full_heap_uses_what_waits(void **state)
 {
     (void)state;
@@ -389,6 +418,8 @@ int main(void)
         TEST(holes_that_are_too_small_hide_no_others),
         TEST(a_million_blocks_with_holes_between_them),
         TEST(a_growing_block_is_rarely_copied),
+        TEST(the_map_makes_way_for_a_growing_block),
+        TEST(the_map_makes_way_for_a_large_request),
         TEST(a_full_heap_uses_what_waits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
