@@ -1,7 +1,6 @@
 #include "reports/explain.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "reports/format.h"
 #include "reports/grid.h"
@@ -23,19 +22,9 @@ static void print_heading(struct page *page, const char *text)
     fputc('\n', page->out);
 }
 
-/* Wraps printable text. Later lines are indented as far as `lead` reaches. */
 static void print_prose(struct page *page, const char *lead, const char *text)
 {
-    int indent = display_width(lead);
-    int room = (page->width < WIDEST_PROSE ? page->width : WIDEST_PROSE) - indent;
-    for (; *text; lead = "") {
-        size_t length = display_prefix(text, room > 20 ? room : 20);
-        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
-        if (space)
-            length = (size_t)(space - text);
-        fprintf(page->out, "%-*s%.*s\n", indent, lead, (int)length, text);
-        text += length + (space != NULL);
-    }
+    print_wrapped(page->out, lead, text, page->width < WIDEST_PROSE ? page->width : WIDEST_PROSE);
 }
 
 /*

@@ -40,7 +40,7 @@ struct short_text format_number(enum format format, double value)
     if (format == AS_TIME)
         return scaled_by_thousands(value * 1e9, (const char *[]){" ns", " µs", " ms", " s"});
     if (format == AS_RATIO)
-        snprintf(result.text, sizeof result.text, value < 0.095 ? "%.2gx" : "%.2fx", value);
+        snprintf(result.text, sizeof result.text, value < 0.095 ? "%#.2gx" : "%.2fx", value);
     else
         snprintf(result.text, sizeof result.text, "%s%.1f%s", format == AS_SPREAD ? "±" : "",
                  100 * value, format == AS_POINTS ? "" : "%");
@@ -98,4 +98,19 @@ char *display_name(struct arena *arena, const char *name, int width)
         return text;
     return arena_format(arena, "%.*s…%s", (int)display_prefix(text, head), text,
                         text + display_prefix(text, head + excess + 1));
+}
+
+void print_wrapped(FILE *out, const char *lead, const char *text, int width)
+{
+    enum { LEAST_ROOM = 20 };
+    int indent = display_width(lead), room = width - indent;
+    do {
+        size_t length = display_prefix(text, room > LEAST_ROOM ? room : LEAST_ROOM);
+        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+        if (space)
+            length = (size_t)(space - text);
+        fprintf(out, "%-*s%.*s\n", indent, lead, (int)length, text);
+        text += length + (space != NULL);
+        lead = "";
+    } while (*text);
 }

@@ -30,5 +30,7 @@ int display_width(const char *text);
 size_t display_prefix(const char *text, int width);
 /* Printable, and with its middle left out if it is wider than `width`. */
 char *display_name(struct arena *arena, const char *name, int width);
+/* Prints printable text in lines of `width`. Later ones are indented as far as `lead` reaches. */
+void print_wrapped(FILE *out, const char *lead, const char *text, int width);
 
 #endif

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { OPERAND = 1, FIRST_LONG_CODE = 256, HELP_COLUMN = 28 };
+#include "reports/format.h"
+
+enum { OPERAND = 1, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, HELP_WIDTH = 80 };
 
 struct given_flag {
     const struct flag *flag;
@@ -25,22 +27,26 @@ static const struct flag common_flags[] = {
     {0},
 };
 
-static void print_flags(const char *title, const struct flag *flags)
+static void print_flags(const char *title, const struct flag *flags, struct arena *arena)
 {
     printf("\n%s:\n", title);
     for (const struct flag *flag = flags; flag->name; flag++) {
-        int used = flag->letter ? printf("  -%c, ", flag->letter) : printf("      ");
-        used += printf("--%s %s", flag->name, flag->argument ? flag->argument : "");
-        printf("%*s%s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", flag->help);
+        const char *names = arena_format(
+            arena, "  %s --%s %s", flag->letter ? arena_format(arena, "-%c,", flag->letter) : "   ",
+            flag->name, flag->argument ? flag->argument : "");
+        print_wrapped(stdout, arena_format(arena, "%-*s ", HELP_COLUMN - 1, names), flag->help,
+                      HELP_WIDTH);
     }
 }
 
-static void print_help(const struct usage *usage)
+static void print_help(const struct usage *usage, struct arena *arena)
 {
-    printf("Usage: %s %s\n\n%s\n", usage->command, usage->synopsis, usage->about);
+    printf("Usage: %s %s\n\n", usage->command, usage->synopsis);
+    for (char *about = arena_format(arena, "%s", usage->about); about;)
+        print_wrapped(stdout, "", strsep(&about, "\n"), HELP_WIDTH);
     for (const struct flag_group *const *group = usage->groups; *group; group++)
-        print_flags((*group)->title, (*group)->flags);
-    print_flags("Help", common_flags);
+        print_flags((*group)->title, (*group)->flags, arena);
+    print_flags("Help", common_flags, arena);
     printf("\nExamples:\n%s\n", usage->examples);
 }
 
@@ -173,7 +179,7 @@ bool arguments_parse(const struct usage *usage, int argc, char **argv, struct ar
         return false;
 
     if (arguments_get(arguments, "help"))
-        print_help(usage);
+        print_help(usage, arena);
     else if (arguments_get(arguments, "version"))
         puts("mdriver " MDRIVER_VERSION);
     else if (arguments->operand_count > usage->most_operands)

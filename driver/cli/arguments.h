@@ -26,7 +26,8 @@ struct flag_group {
 
 struct usage {
     const char *command; /* "mdriver explain" */
-    const char *synopsis, *about, *examples;
+    const char *synopsis, *examples;
+    const char *about;                      /* each of its lines is wrapped */
     const struct flag_group *const *groups; /* ends in NULL */
     size_t least_operands, most_operands;
     bool operands_are_command; /* options end at the first operand */

@@ -24,8 +24,8 @@ static const struct flag stock_flags[] = {
 static const struct usage usage = {
     .command = "mdriver convert",
     .synopsis = "--from FORMAT IN -o TRACE [OPTIONS]",
-    .about = "Turns another tool's log into a trace, or rewrites a trace for a stock driver.\n"
-             "A free of a block that a log never showed is counted and skipped. A rewritten\n"
+    .about = "Turns another tool's log into a trace, or rewrites a trace for a stock driver. "
+             "A free of a block that a log never showed is counted and skipped. A rewritten "
              "trace has dense ids and only a, r and f. IN or TRACE may be - for a pipe.",
     .examples = "  zstd -dc heaptrack.app.zst | mdriver convert --from heaptrack - -o app.rep\n"
                 "  mdriver convert --from rep app.rep --first 20000 --balance -o app-bal.rep",

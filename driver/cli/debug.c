@@ -5,7 +5,7 @@
 static const struct usage usage = {
     .command = "mdriver debug",
     .synopsis = "-m A -f TRACE [OPTIONS]",
-    .about = "Builds the allocator without optimization, and replays the trace under gdb.\n"
+    .about = "Builds the allocator without optimization, and replays the trace under gdb. "
              "The allocator is not confined, and has no time limit.",
     .examples = "  mdriver debug -m mm.c -f short1-bal.rep",
     .groups =

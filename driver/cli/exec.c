@@ -24,9 +24,9 @@ static const struct flag flags[] = {
 static const struct usage usage = {
     .command = "mdriver exec",
     .synopsis = "-m A [OPTIONS] -- COMMAND...",
-    .about = "Runs an unmodified program with an allocator on memlib as its malloc.\n"
-             "Then reports the peak heap and the blocks left at exit, on standard error.\n"
-             "The program's input, output, signals and exit status pass through. Threads take\n"
+    .about = "Runs an unmodified program with an allocator on memlib as its malloc. "
+             "Then reports the peak heap and the blocks left at exit, on standard error. "
+             "The program's input, output, signals and exit status pass through. Threads take "
              "turns in the allocator, and each process has a heap of its own.",
     .examples = "  mdriver exec -m mm.c -- sqlite3 :memory: 'select 1'",
     .groups = (const struct flag_group *const[]){&(struct flag_group){"Options", flags}, NULL},

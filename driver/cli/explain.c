@@ -8,7 +8,7 @@ static const struct usage usage = {
     .command = "mdriver explain",
     .synopsis = "-m A -f TRACE [OPTIONS]",
     .about =
-        "Shows where the heap's bytes went, which ops grew it, and what to change.\n"
+        "Shows where the heap's bytes went, which ops grew it, and what to change. "
         "It works from the addresses that the allocator returns, so any one on memlib will do.",
     .examples = "  mdriver explain -m mm.c -f binary-bal.rep\n"
                 "  mdriver explain -m explicit:merge=off -f binary-bal.rep",

@@ -21,9 +21,8 @@ static const struct flag_group flags = {
 static const struct usage usage = {
     .command = "mdriver generate",
     .synopsis = "WORKLOAD.yaml|FOLDER -o PATH [--seed N]",
-    .about =
-        "Writes the trace that a workload describes: the same bytes on every machine. Given a\n"
-        "folder, it writes NAME.rep for each NAME.yaml in it. See docs/workloads.md.",
+    .about = "Writes the trace that a workload describes: the same bytes on every machine. Given a "
+             "folder, it writes NAME.rep for each NAME.yaml in it. See docs/workloads.md.",
     .examples = "  mdriver generate traces/workloads/tiny.yaml -o tiny.rep\n"
                 "  mdriver generate traces/workloads --seed 8264 -o hidden",
     .groups = (const struct flag_group *const[]){&flags, NULL},

@@ -14,7 +14,8 @@ static const struct flag_group grade_flags = {
     "Grading",
     (const struct flag[]){
         {'o', "output", "DIR", .help = "for the gradebook, feedback and report (default grades)"},
-        {0, "submission", "NAME", "the file to grade (default mm.c); again for more; may hold *",
+        {0, "submission", "NAME",
+         "the file to grade, which may hold * (default mm.c); repeat it to name further sources",
          .kind = FLAG_REPEATED},
         {0, "shard", "K/N", .help = "grade only every Nth submission, from the Kth"},
         {0, "csv", "FILE", .help = "a copy of the gradebook; - is standard output"},
@@ -29,12 +30,11 @@ static const struct usage usage = {
     .command = "mdriver grade",
     .synopsis = "DIR [OPTIONS]",
     .about =
-        "Grades a class: each subfolder of DIR is a submission, and runs confined. Results are\n"
-        "saved as they arrive. Run it again to resume, or to merge shards: only what has changed\n"
+        "Grades a class: each subfolder of DIR is a submission, and runs confined. Results are "
+        "saved as they arrive. Run it again to resume, or to merge shards: only what has changed "
         "is measured again.",
-    .examples =
-        "  mdriver grade submissions --profile csapp -t traces\n"
-        "  parallel mdriver grade submissions --config course.yaml --shard {}/4 ::: 1 2 3 4",
+    .examples = "  mdriver grade submissions --profile csapp -t traces\n"
+                "  parallel mdriver grade submissions --config course.yaml --shard {}/2 ::: 1 2",
     .groups = (const struct flag_group *const[]){&grade_flags, &setting_flags, &build_flags,
                                                  &rubric_flags, NULL},
     .least_operands = 1,

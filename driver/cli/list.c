@@ -2,12 +2,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "driver/base/home.h"
 #include "driver/base/text.h"
-#include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/outputs.h"
 #include "driver/subject/catalog.h"
+#include "reports/format.h"
 
 static const struct usage usage = {
     .command = "mdriver list",
@@ -25,21 +27,23 @@ static const char *const peers[][2] = {
     {"boehm", "the Boehm-Demers-Weiser garbage collector; needs libgc1"},
 };
 
-static void print_entry(const char *name, const char *about)
+static void print_entry(int indent, const char *name, const char *about)
 {
-    printf("  %-16s %s\n", name, about);
+    char *lead = text_format("%*s%-16s ", indent, "", name);
+    print_wrapped(stdout, lead, about, terminal_width(STDOUT_FILENO));
+    free(lead);
 }
 
 static void list_builtins(struct arena *arena)
 {
-    puts("Built-in allocators, with each parameter's default (-m NAME or -m NAME:PARAM=VALUE,...)");
+    puts("Built-in allocators and their defaults (-m NAME or -m NAME:PARAM=VALUE,...)");
     for (const struct builtin *builtin = builtins; builtin->name; builtin++) {
-        print_entry(builtin->name, builtin->about);
+        print_entry(2, builtin->name, builtin->about);
         for (size_t i = 0; i < builtin->parameter_count; i++) {
             const struct parameter *parameter = &builtin->parameters[i];
-            printf("    %-16s %s: %s\n",
-                   arena_format(arena, "%s=%s", parameter->name, parameter->usual),
-                   parameter->about, parameter_values(parameter, arena));
+            print_entry(4, arena_format(arena, "%s=%s", parameter->name, parameter->usual),
+                        arena_format(arena, "%s: %s", parameter->about,
+                                     parameter_values(parameter, arena)));
         }
     }
 }
@@ -71,7 +75,7 @@ static void list_profiles(struct arena *arena)
         char *name = entries[i]->d_name;
         const char *about = describe_profile(arena_format(arena, "%s/%s", folder, name), arena);
         *strrchr(name, '.') = '\0';
-        print_entry(arena_adopt(arena, text_printable(name)), about);
+        print_entry(2, arena_adopt(arena, text_printable(name)), about);
         free(entries[i]);
     }
     free(entries);
@@ -89,7 +93,7 @@ int command_list(int argc, char **argv)
     list_builtins(&arena);
     puts("\nOther allocators to compare with (-m NAME)");
     for (size_t i = 0; i < COUNT_OF(peers); i++)
-        print_entry(peers[i][0], peers[i][1]);
+        print_entry(2, peers[i][0], peers[i][1]);
     puts("\nYour own: -m FILE.c, -m FILE.c:MACRO=VALUE,... or -m FILE.so");
     list_profiles(&arena);
     arena_release(&arena);

@@ -11,10 +11,10 @@ static const struct flag flags[] = {
 static const struct usage usage = {
     .command = "mdriver record",
     .synopsis = "-o TRACE [OPTIONS] -- COMMAND...",
-    .about = "Runs an unmodified program, and writes its calls to the malloc family as a trace.\n"
-             "Its input, output, signals and exit status pass through. Each further process\n"
-             "gets a trace beside TRACE: app.rep, app.1-cc1.rep, app.2-as.rep.\n"
-             "The calls of all threads go into one valid order. The replay is single-threaded,\n"
+    .about = "Runs an unmodified program, and writes its calls to the malloc family as a trace. "
+             "Its input, output, signals and exit status pass through. Each further process "
+             "gets a trace beside TRACE: app.rep, app.1-cc1.rep, app.2-as.rep. "
+             "The calls of all threads go into one valid order. The replay is single-threaded, "
              "so it does not show how an allocator behaves under contention.",
     .examples = "  mdriver record -o app.rep -- sqlite3 :memory: 'select 1'\n"
                 "  mdriver -f app.rep -m libc -m mimalloc -m jemalloc -m tuned",

@@ -20,9 +20,8 @@ static const struct flag_group comparing_flags = {
 static const struct usage usage = {
     .command = "mdriver report",
     .synopsis = "[OPTIONS] RESULT.json...",
-    .about =
-        "Shows results that --json or --report saved, without running anything. Several files\n"
-        "are merged into one ranking. - is standard input.",
+    .about = "Shows results that --json or --report saved, without running anything. Several files "
+             "are merged into one ranking. - is standard input.",
     .examples = "  mdriver report shard1.json shard2.json --report report\n"
                 "  mdriver report new.json --baseline old.json --max-regression 0.05",
     .groups =

@@ -25,7 +25,7 @@ static const struct flag_group run_flags = {
 static const struct usage usage = {
     .command = "mdriver",
     .synopsis = "[OPTIONS]\n       mdriver COMMAND [OPTIONS]",
-    .about = "Checks, times and scores memory allocators on traces. With no -m, it scores ./mm.c,\n"
+    .about = "Checks, times and scores memory allocators on traces. With no -m, it scores ./mm.c, "
              "or compares the built-in allocators if there is none.\n"
              "\n"
              "Commands, each with its own --help:\n"

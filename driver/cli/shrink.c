@@ -23,7 +23,7 @@ static const struct flag_group shrink_flags = {
 static const struct usage usage = {
     .command = "mdriver shrink",
     .synopsis = "-m A -f TRACE -o OUT [OPTIONS]",
-    .about = "Cuts a trace on which the allocator fails down to a few ops that fail in the same\n"
+    .about = "Cuts a trace on which the allocator fails down to a few ops that fail in the same "
              "way. Each line of the result names the line that it came from.",
     .examples = "  mdriver shrink -m mm.c -f binary-bal.rep -o small.rep",
     .groups = (const struct flag_group *const[]){&shrink_flags, &allocator_flags, &setting_flags,

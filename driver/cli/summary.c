@@ -16,8 +16,8 @@ static const struct flag_group flags = {
 static const struct usage usage = {
     .command = "mdriver summary",
     .synopsis = "[OPTIONS] TRACE...",
-    .about = "Shows what each trace asks of any allocator: ops by kind, peak payload, commonest\n"
-             "sizes, lifetimes, and the ceiling, which is the utilization left once blocks are\n"
+    .about = "Shows what each trace asks of any allocator: ops by kind, peak payload, commonest "
+             "sizes, lifetimes, and the ceiling, which is the utilization left once blocks are "
              "aligned. - is standard input.",
     .examples = "  mdriver summary traces/synthetic/program.rep",
     .groups = (const struct flag_group *const[]){&flags, NULL},

@@ -193,7 +193,11 @@ END
     contains "$output" 'the same file'
 }
 
-@test "help COMMAND shows that command's help" {
-    [ "$(mdriver help grade)" = "$(mdriver grade --help)" ]
-    [ "$(mdriver help)" = "$(mdriver --help)" ]
+@test "help COMMAND shows that command's help, in 80 columns" {
+    for command in '' list explain debug shrink report summary record exec generate convert grade; do
+        mdriver help $command >help.txt
+        mdriver $command --help | cmp - help.txt
+        (($(wc -L <help.txt) <= 80))
+    done
+    (($(COLUMNS=80 mdriver list | wc -L) <= 80))
 }
