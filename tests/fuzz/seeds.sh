@@ -42,7 +42,7 @@ workload)
     for workload in traces/workloads/*.yaml; do
         sed -E 's/(steps|live|nodes): [0-9_]{3,}/\1: 20/g' "$workload" >"$corpus/${workload##*/}"
     done
-    words_in driver/trace/{workload,distribution}.c >>"$corpus.dict"
+    words_in driver/generate/{workload,distribution}.c >>"$corpus.dict"
     ;;
 result)
     save_result plain -m explicit -f traces/short/basic.rep

@@ -5,6 +5,7 @@
 
 #include "driver/base/text.h"
 #include "driver/convert/import.h"
+#include "driver/trace/bounds.h"
 #include "tests/unit/trace_text.h"
 
 /* Checks the trace that comes out or, if the log is refused, the message. */
