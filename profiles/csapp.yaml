@@ -1,4 +1,4 @@
-# The classic CS:APP malloc lab: 60 points for utilization, 40 for reaching 600 Kops
+# The classic CS:APP malloc lab: 60 points for utilization, 40 for 600 Kops
 alignment: 8
 heap_limit: 20MiB
 # The handout builds 32-bit code, though many courses do not. To follow it:

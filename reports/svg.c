@@ -61,8 +61,10 @@ static void copy_tag(struct cursor *cursor)
         char next = *cursor->at++;
         if (next == '\n' || next == '\t')
             next = ' ';
+        else if (next == '\'')
+            next = '"';
         if (next != ' ' || !strchr(" ,(=", last))
-            last = *cursor->kept++ = next == '\'' ? '"' : next;
+            last = *cursor->kept++ = next;
     }
 }
 
