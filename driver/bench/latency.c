@@ -5,8 +5,7 @@
 
 enum { COUNTED_BELOW = 1 << 14, MOST_PAUSES = 200 };
 
-/* Short durations are counted, and the few long ones listed, so percentiles are exact and linear.
- */
+/* Short durations are counted and the few long ones listed: exact percentiles in linear time. */
 struct tally {
     uint32_t counts[COUNTED_BELOW];
     uint32_t *long_ones;

@@ -121,7 +121,7 @@ static void check_first(struct pair *pair)
 {
     const struct plan *plan = pair->run->plan;
     struct session *session = &pair->session;
-    struct request request = plan_check_request(plan);
+    struct worker_request request = plan_check_request(plan);
     if (pair->entrant->subject->kind == SUBJECT_MALLOC) {
         request.measure_memory = true;
         request.placement_only = false;
@@ -173,7 +173,7 @@ double pair_sample(void *context, uint64_t warm_ups, uint64_t replays)
 {
     struct pair *pair = context;
     struct session *session = &pair->session;
-    if (!session_ask(session, (struct request){
+    if (!session_ask(session, (struct worker_request){
                                   .order = ORDER_TIME, .warm_ups = warm_ups, .replays = replays}))
         return NAN;
     double seconds = (double)session->report.nanoseconds * 1e-9, each = seconds / (double)replays;
@@ -192,7 +192,8 @@ void pair_clock_ops(struct pair *pair)
     bool wanted = pair->run->plan->want_latency && pair->entrant->result;
     uint64_t replays = pair->outcome->timing.seconds > SLOW_REPLAY_SECONDS ? 2 : 3;
     if ((!wanted && !pair->collector) ||
-        !session_ask(session, (struct request){.order = ORDER_CLOCK_OPS, .replays = replays}))
+        !session_ask(session,
+                     (struct worker_request){.order = ORDER_CLOCK_OPS, .replays = replays}))
         return;
     if (wanted) {
         struct latency *latency = arena_allocate(arena_of(pair), 1, sizeof *latency);
@@ -209,7 +210,7 @@ void pair_clock_ops(struct pair *pair)
 
 void pair_count_work(struct pair *pair)
 {
-    if (!session_ask(&pair->session, (struct request){.order = ORDER_COUNT_WORK}))
+    if (!session_ask(&pair->session, (struct worker_request){.order = ORDER_COUNT_WORK}))
         return;
     if (pair->session.report.work == 0)
         session_reject(&pair->session, "count of work");
@@ -219,7 +220,7 @@ void pair_count_work(struct pair *pair)
 static void time_the_loop(struct pair *pair)
 {
     uint64_t replays = 1 + OPS_TO_TIME_THE_LOOP / (pair->pairing.trace->op_count + 1);
-    if (session_ask(&pair->session, (struct request){.order = ORDER_UNLOAD}))
+    if (session_ask(&pair->session, (struct worker_request){.order = ORDER_UNLOAD}))
         pair->loop_seconds = pair_sample(pair, replays, replays);
 }
 
@@ -287,7 +288,7 @@ void pair_close(struct pair *pair)
         return;
     /* The heap is judged by its first replay unless it is on memlib, where each starts afresh. */
     if (on_memlib(pair) && pair->entrant->result) {
-        struct request request = plan_check_request(pair->run->plan);
+        struct worker_request request = plan_check_request(pair->run->plan);
         request.sweep_stride = request.call_checker = 0;
         for (int i = pair->run->plan->check_only ? 1 : 2; i < CHECKED_REPLAYS; i++)
             if (session_ask(session, request))

@@ -46,8 +46,8 @@ static void try_edge_cases(const struct run *run, const struct entrant *entrant)
             if (!session_open(&session, &pairing, EDGE_CASE_HANG_SECONDS, &ignored))
                 break;
         }
-        bool survived =
-            session_ask(&session, (struct request){.order = ORDER_EDGE_CASE, .edge_case = i});
+        bool survived = session_ask(
+            &session, (struct worker_request){.order = ORDER_EDGE_CASE, .edge_case = i});
         if (!*session.report.edge_case_name)
             continue;
         result->edge_cases[result->edge_case_count++] = (struct edge_case){
@@ -70,12 +70,9 @@ static bool passes_as_32_bit(const struct run *run, const struct entrant *entran
     struct subject narrow;
     struct error ignored;
     options.m32 = true;
-    if (entrant->subject->narrow)
-        narrow = *entrant->subject->narrow;
-    else if (!subject_prepare(entrant->subject->spec, &options, &run->result->arena, &narrow,
-                              &ignored))
-        return false;
-    if (narrow.build_error)
+    if (!subject_prepare(entrant->subject->spec, &options, &run->result->arena, &narrow,
+                         &ignored) ||
+        narrow.build_error)
         return false;
     struct trial trial = {.replays = CHECKED_REPLAYS,
                           .each = {.order = ORDER_CHECK},

@@ -77,7 +77,7 @@ static void narrow(const struct pairing *pairing, const struct finding *finding,
 }
 
 static bool passes_with(const struct pairing *pairing, const struct finding *finding,
-                        struct request request)
+                        struct worker_request request)
 {
     struct session session;
     struct trial trial = {.replays = finding->symptom.replay, .each = request};
@@ -125,7 +125,7 @@ void investigate(const struct pairing *pairing, const struct failure *failure,
         return;
     find_first_damage(pairing, finding);
 
-    struct request request = finding->request;
+    struct worker_request request = finding->request;
     if (finding->symptom.replay > 1) {
         request.restore_statics = true;
         finding->stale_statics = passes_with(pairing, finding, request);

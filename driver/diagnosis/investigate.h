@@ -8,7 +8,7 @@ struct finding {
     struct failure symptom; /* where the replay could go no further */
     struct failure damage;  /* the earliest broken rule; often the symptom itself */
     struct failure tags;    /* the first break in the inferred boundary tags, or FAULT_NONE */
-    struct request request; /* the checked replay that shows it */
+    struct worker_request request; /* the checked replay that shows it */
 
     bool repeats;        /* a fresh worker fails too */
     bool only_unchecked; /* it fails only while its payloads are left alone */

@@ -125,8 +125,7 @@ static enum outcome await_answer(struct session *session, uint64_t replays)
         enum outcome outcome = tick(session, &watch);
         if (outcome != ANSWERED)
             return outcome;
-        /* The replay count is the worker's word, so there is a deadline that does not rest on it.
-         */
+        /* The replay count is the worker's word, so this deadline does not rest on it. */
         if (timeout > 0 && watch.spent > timeout * fmin((double)replays + 1, 4))
             return OVERDUE;
     }
@@ -167,10 +166,11 @@ static bool is_plausible(const struct fault *fault, const struct trace *trace)
     bool names_block = fault->block < trace->op_count && op_allocates(trace->ops[fault->block]);
     bool needs_block = fault->kind >= FAULT_OVERLAP && fault->kind <= FAULT_RECLAIMED;
     bool may_lack_block = fault->kind == FAULT_REALLOC_LOST || fault->kind == FAULT_RECLAIMED;
+    if (fault->frame_count > MOST_FRAMES)
+        return false;
     if (fault->kind == FAULT_TAGS)
         return fault->value < TAG_RULES && (names_block || fault->block == NO_OP);
     return fault->kind >= FAULT_LOAD && fault->kind <= FAULT_SIGNAL &&
-           fault->frame_count <= MOST_FRAMES &&
            (!needs_block || names_block || (may_lack_block && fault->block == NO_OP));
 }
 
@@ -204,7 +204,7 @@ static void record_failure(struct session *session, enum outcome outcome, enum o
         failure->fault.kind = stopped_for[outcome];
 }
 
-bool session_ask(struct session *session, struct request request)
+bool session_ask(struct session *session, struct worker_request request)
 {
     if (!session->worker)
         return false;
@@ -312,14 +312,14 @@ bool session_open(struct session *session, const struct pairing *pairing, double
     if (!launch_prepare(&session->launch, pairing, error) || !check_room_for_peer(pairing, error) ||
         !start_worker(session, error) || !confine(session, error))
         return false;
-    if (!session_ask(session, (struct request){.order = ORDER_START})) {
+    if (!session_ask(session, (struct worker_request){.order = ORDER_START})) {
         const char *reason = session->report.fault.text;
         return fail(error, STATUS_LACKING, "cannot start a worker for %s: %s",
                     pairing->subject->name, *reason ? reason : session->output);
     }
     session->reserved_heap = session->report.reserved_heap;
     session->hang_seconds = hang_seconds;
-    if (!session_ask(session, (struct request){.order = ORDER_LOAD}) &&
+    if (!session_ask(session, (struct worker_request){.order = ORDER_LOAD}) &&
         pairing->subject->kind == SUBJECT_MALLOC && session->failure.fault.kind == FAULT_LOAD)
         return fail_to_load_peer(session, error);
     return true;

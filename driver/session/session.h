@@ -46,7 +46,7 @@ struct session {
 bool session_open(struct session *session, const struct pairing *pairing, double hang_seconds,
                   struct error *error);
 /* False if the allocator has failed, now or before; the worker has then ended. */
-bool session_ask(struct session *session, struct request request);
+bool session_ask(struct session *session, struct worker_request request);
 /* Fails the allocator for a figure that cannot be true. */
 void session_reject(struct session *session, const char *figure);
 /* Ends the worker. The report, failure and output stay. */

@@ -1,12 +1,12 @@
 #include "driver/session/trial.h"
 
-struct request plan_check_request(const struct plan *plan)
+struct worker_request plan_check_request(const struct plan *plan)
 {
     bool every_op = plan->check_level == CHECK_EVERY_OP;
-    return (struct request){.order = ORDER_CHECK,
-                            .placement_only = plan->check_level == CHECK_PLACEMENT,
-                            .call_checker = every_op,
-                            .sweep_stride = every_op};
+    return (struct worker_request){.order = ORDER_CHECK,
+                                   .placement_only = plan->check_level == CHECK_PLACEMENT,
+                                   .call_checker = every_op,
+                                   .sweep_stride = every_op};
 }
 
 bool trial_run(const struct pairing *pairing, const struct trial *trial, struct session *session,
@@ -18,6 +18,9 @@ bool trial_run(const struct pairing *pairing, const struct trial *trial, struct 
         if (!session_ask(session, special ? trial->last : trial->each))
             break;
     }
+    /* Callers run as many replays again, so the worker's word is not enough. */
+    if (session->failure.replay > trial->replays)
+        session->failure.replay = trial->replays;
     session_close(session);
     return opened;
 }

@@ -4,11 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "driver/base/home.h"
-#include "driver/base/parallel.h"
 #include "driver/base/scratch.h"
 #include "driver/base/text.h"
 #include "driver/subject/c_lexer.h"
@@ -211,39 +209,6 @@ static bool compile_source(const struct preparation *job)
     return done;
 }
 
-struct twins {
-    const struct preparation *job;
-    struct subject narrow;
-    bool done;
-    _Atomic bool finished;
-};
-
-/* A source that fails is tried as 32-bit code. Only a spare core builds that ahead of need. */
-static void build_twin(void *context, size_t index)
-{
-    struct twins *twins = context;
-    if (index == 0) {
-        twins->done = compile_source(twins->job);
-        twins->finished = true;
-    } else if (!twins->finished) {
-        struct build_options options = *twins->job->options;
-        struct preparation job = *twins->job;
-        struct error ignored;
-        options.m32 = true;
-        job.options = &options;
-        job.subject = &twins->narrow;
-        job.error = &ignored;
-        if (use_32_bits(&job))
-            compile_source(&job);
-    }
-}
-
-static bool has_idle_core(void)
-{
-    double load;
-    return getloadavg(&load, 1) == 1 && load < get_nprocs() - 1;
-}
-
 static bool prepare_source(const struct preparation *job)
 {
     const struct build_options *options = job->options;
@@ -258,13 +223,8 @@ static bool prepare_source(const struct preparation *job)
     }
     job->subject->source = job->target;
     job->subject->confined = true;
-    struct twins twins = {.job = job, .narrow = *job->subject};
-    bool wants_narrow = !options->m32 && !options->untrusted && !options->for_debugger;
-    parallel_for(wants_narrow && has_idle_core() ? 2 : 1, build_twin, &twins);
-    if (twins.narrow.library || twins.narrow.build_error)
-        job->subject->narrow = memcpy(arena_allocate(job->arena, 1, sizeof twins.narrow),
-                                      &twins.narrow, sizeof twins.narrow);
-    return twins.done && (!job->subject->build_error || check_compiler(job, options->untrusted));
+    return compile_source(job) &&
+           (!job->subject->build_error || check_compiler(job, options->untrusted));
 }
 
 static bool refuse_name(const struct preparation *job)

@@ -33,7 +33,6 @@ struct subject {
     bool confined;              /* code from a user, on memlib */
     const char *build_error;    /* the compiler's words if a user's source did not build, or NULL */
     const char *build_warnings; /* or NULL */
-    const struct subject *narrow; /* the source as 32-bit code, if that is built already; or NULL */
 };
 
 /*

@@ -19,8 +19,7 @@ struct allocator {
     size_t (*own_heap_size)(void); /* only for a collector that is not on memlib */
 };
 
-/* Each takes a dlopen handle, and returns the name of a required function that it lacks, or NULL.
- */
+/* Each takes a dlopen handle, and names a required function that is missing, or returns NULL. */
 const char *allocator_bind(void *library, struct allocator *allocator);
 /* Binds malloc and its family, provided that `library` is where this process's calls go. */
 const char *allocator_bind_malloc(void *library, struct allocator *allocator);

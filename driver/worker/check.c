@@ -11,7 +11,7 @@ enum { MEMORY_READINGS = 32, OPS_TO_LEARN_TAGS = 256 };
 struct check {
     struct rig *rig;
     struct ledger *ledger;
-    const struct request *request;
+    const struct worker_request *request;
     bool payloads, collecting;
     uintptr_t digest;
     uint64_t resident_before;
@@ -194,7 +194,7 @@ static void raise_peak_heap(struct report *report, uint64_t heap)
 static void observe(struct check *check, size_t index)
 {
     struct rig *rig = check->rig;
-    const struct request *request = check->request;
+    const struct worker_request *request = check->request;
     bool due = request->sweep_stride && index >= request->sweep_from &&
                ((index - request->sweep_from) % request->sweep_stride == 0 ||
                 index + 1 == request->stop_before);
@@ -224,7 +224,7 @@ static void observe(struct check *check, size_t index)
 static void begin(struct check *check)
 {
     struct rig *rig = check->rig;
-    const struct request *request = check->request;
+    const struct worker_request *request = check->request;
     struct report *report = rig->report;
     ledger_clear(check->ledger);
     if (request->restore_statics)
@@ -280,7 +280,7 @@ static void prefetch_ahead(const struct check *check, size_t index)
     }
 }
 
-uintptr_t check_replay(struct rig *rig, struct ledger *ledger, const struct request *request)
+uintptr_t check_replay(struct rig *rig, struct ledger *ledger, const struct worker_request *request)
 {
     struct check check = {.rig = rig,
                           .ledger = ledger,

@@ -78,7 +78,7 @@ static void keep_libc_warm(void)
     done = true;
 }
 
-static void obey(struct shared_page *page, const struct request *request)
+static void obey(struct shared_page *page, const struct worker_request *request)
 {
     /* Memory is measured with libc as programs find it. */
     if (request->order >= ORDER_CHECK && !request->measure_memory)
@@ -115,8 +115,8 @@ static void obey(struct shared_page *page, const struct request *request)
 static void run_under_debugger(struct shared_page *page)
 {
     page->report = (struct report){0};
-    obey(page, &(struct request){.order = ORDER_START});
-    obey(page, &(struct request){.order = ORDER_LOAD});
+    obey(page, &(struct worker_request){.order = ORDER_START});
+    obey(page, &(struct worker_request){.order = ORDER_LOAD});
     while (page->report.replay < page->job.stop_replay)
         obey(page, &page->request);
 }
@@ -137,7 +137,7 @@ int main(void)
 
     fault_catch_signals();
     for (char byte; read(CHANNEL_FILE, &byte, 1) == 1;) {
-        struct request request = page->request;
+        struct worker_request request = page->request;
         obey(page, &request);
         if (write(CHANNEL_FILE, &byte, 1) != 1)
             break;

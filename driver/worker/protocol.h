@@ -59,7 +59,7 @@ enum order {
     ORDER_EDGE_CASE,
 };
 
-struct request {
+struct worker_request {
     uint64_t order;
     uint64_t replays, warm_ups; /* ORDER_TIME and ORDER_CLOCK_OPS */
     uint64_t edge_case;
@@ -157,7 +157,7 @@ struct report {
 
 struct shared_page {
     struct job job;
-    struct request request;
+    struct worker_request request;
     struct report report;
 };
 
