@@ -6,6 +6,7 @@
 
 #include "driver/base/text.h"
 #include "driver/diagnosis/investigate.h"
+#include "driver/diagnosis/tag_words.h"
 
 #define SAY(...) arena_format(scene->arena, __VA_ARGS__)
 
@@ -226,38 +227,6 @@ static struct fault_words wrong_byte(const struct scene *scene, bool collector)
     return words;
 }
 
-static struct fault_words broken_tags(const struct scene *scene)
-{
-    const struct fault *fault = scene->fault;
-    const char *block =
-        fault->value == RULE_HEADER || fault->value == RULE_USED_FOOTER
-            ? (fault->block == NO_OP ? "a live block" : SAY("live %s", victim(scene)))
-            : SAY("the block at %s", where(scene, fault->block_address));
-    const char *word =
-        SAY("the word at %s is 0x%" PRIx64, where(scene, fault->address), fault->found);
-    struct fault_words words = {.evidence = SAY("tags (their format is inferred): %s", word)};
-    if (fault->value == RULE_LINK) {
-        words.message =
-            SAY("%s left a link in %s that leads to no free block", scene->function, block);
-        words.cause = "A block that was merged away or handed out was not taken off the free list.";
-    } else if (fault->value == RULE_FREE_FOOTER || fault->value == RULE_USED_FOOTER) {
-        words.message =
-            SAY("%s left %s with a footer that does not match its header", scene->function, block);
-        words.evidence = SAY("%s, and the header is 0x%" PRIx64, words.evidence, fault->expected);
-        words.cause = "After a merge or a split, one of the two tags got the wrong size, or was "
-                      "written at an address found from a size that had already changed.";
-    } else if (fault->value == RULE_CHAIN && fault->block != NO_OP) {
-        words.message = SAY("%s left a free block at %s that covers %s", scene->function,
-                            where(scene, fault->block_address), victim_and_line(scene));
-        words.cause = "A merge took in a neighbour that is in use, or added up the sizes wrongly.";
-    } else {
-        words.message =
-            SAY("%s left %s with a header that cannot be right", scene->function, block);
-        words.cause = "A merge or a split wrote a wrong size, or wrote a tag at the wrong address.";
-    }
-    return words;
-}
-
 static struct fault_words beyond_heap(const struct scene *scene, uint64_t access)
 {
     const struct fault *fault = scene->fault;
@@ -418,7 +387,7 @@ struct fault_words fault_words(const struct pairing *pairing, const struct failu
         return (struct fault_words){
             .message = SAY("the allocator's own checker reports damage after %s", scene->function)};
     case FAULT_TAGS:
-        return broken_tags(scene);
+        return tag_words(pairing, failure, arena);
     case FAULT_SIGNAL:
         return crash(scene);
     default:

@@ -59,6 +59,7 @@ static void narrow(const struct pairing *pairing, const struct finding *finding,
     struct trial trial = {
         .replays = finding->symptom.replay, .each = finding->request, .last = finding->request};
     trial.last.audit_tags = audit_tags;
+    trial.last.failing_op = end;
     for (uint64_t clean = 0; clean < end;) {
         struct session session;
         trial.last.sweep_from = clean;
@@ -84,13 +85,44 @@ static bool passes_with(const struct pairing *pairing, const struct finding *fin
     return run_trial(pairing, trial, &session) && !session_failed(&session);
 }
 
+/* A stale global may be harmless, so it is blamed only if the damage goes when it is put right. */
+static void blame_stale_global(const struct pairing *pairing, struct finding *finding)
+{
+    uint64_t end = finding->damage.op, affordable = AUDIT_BUDGET / (pairing->trace->cell_count + 1);
+    struct session session;
+    struct trial trial = {
+        .replays = finding->symptom.replay, .each = finding->request, .last = finding->request};
+    trial.last.audit_tags = trial.last.watch_globals = true;
+    trial.last.sweep_stride = 0;
+    trial.last.sweep_from = end > affordable ? end - affordable : 0;
+    trial.last.stop_before = trial.last.failing_op = end;
+    if (end == 0 || !run_trial(pairing, trial, &session))
+        return;
+    struct failure stale = session.failure;
+    if (stale.fault.kind != FAULT_TAGS || stale.fault.value != RULE_GLOBAL || stale.op >= end)
+        return;
+    trial.last.mended_global = stale.fault.address;
+    trial.last.stop_before = end + 1;
+    if (run_trial(pairing, trial, &session) && !session_failed(&session))
+        finding->damage = finding->tags = stale;
+}
+
+/* A bad link is harmless until it is followed, which writes into a payload, crashes or hangs. */
+static bool tags_explain(const struct fault *tags, const struct fault *damage)
+{
+    bool in_list = tags->value == RULE_LINK || tags->value == RULE_BACK_LINK;
+    return tags->kind && (!in_list || damage->kind == FAULT_CHANGED ||
+                          damage->kind == FAULT_PAST_BREAK || damage->kind >= FAULT_SIGNAL);
+}
+
 static void find_first_damage(const struct pairing *pairing, struct finding *finding)
 {
     struct failure *damage = &finding->damage;
     if (damage->op == NO_OP)
         return;
     narrow(pairing, finding, false, damage->op, damage);
-    if (pairing->subject->kind != SUBJECT_MEMLIB)
+    /* A collector's tags are out of date until it has swept. */
+    if (pairing->subject->kind != SUBJECT_MEMLIB || damage->in_collector)
         return;
     narrow(pairing, finding, true, damage->op, &finding->tags);
     /* A footer inside its own payload is the same fault, and the lost bytes say it better. */
@@ -98,11 +130,9 @@ static void find_first_damage(const struct pairing *pairing, struct finding *fin
         finding->tags.fault.value == RULE_USED_FOOTER &&
         finding->tags.op == finding->tags.fault.block)
         finding->tags = (struct failure){0};
-    /* A stale link is harmless until it is followed, so a broken promise to the program beats it.
-     */
-    bool certain = damage->fault.kind < FAULT_SIGNAL && damage->fault.kind != FAULT_PAST_BREAK;
-    if (finding->tags.fault.kind && (finding->tags.fault.value != RULE_LINK || !certain))
+    if (tags_explain(&finding->tags.fault, &damage->fault))
         *damage = finding->tags;
+    blame_stale_global(pairing, finding);
 }
 
 void investigate(const struct pairing *pairing, const struct failure *failure,

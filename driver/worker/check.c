@@ -3,6 +3,7 @@
 #include "driver/worker/fault.h"
 #include "driver/worker/fresh_memory.h"
 #include "driver/worker/resident.h"
+#include "driver/worker/stale_globals.h"
 #include "driver/worker/tag_audit.h"
 #include "memlib.h"
 
@@ -190,6 +191,20 @@ static void raise_peak_heap(struct report *report, uint64_t heap)
     report->peak_heap = heap > report->peak_heap ? heap : report->peak_heap;
 }
 
+/* Damage to the tags can heal between two sweeps, so a first look follows each op while it can. */
+static void audit_tags(struct check *check, size_t index, bool due)
+{
+    const struct worker_request *request = check->request;
+    struct tag_audit *audit = &check->audit;
+    bool watching = request->watch_globals && index >= request->sweep_from;
+    if (due || watching || index < OPS_TO_LEARN_TAGS ||
+        (request->sweep_from == 0 && audit->blocks_visited < AUDIT_BUDGET))
+        tag_audit(audit, check->ledger);
+    if (watching && index > request->sweep_from && audit->chain_before)
+        stale_globals_find(&check->rig->image, audit->chain_before, audit->chain,
+                           request->mended_global);
+}
+
 /* All that a request can add to the plain checks. */
 static void observe(struct check *check, size_t index)
 {
@@ -200,8 +215,8 @@ static void observe(struct check *check, size_t index)
                 index + 1 == request->stop_before);
     if (due)
         sweep(check);
-    if (request->audit_tags && (due || index < OPS_TO_LEARN_TAGS))
-        tag_audit(&check->audit, check->ledger);
+    if (request->audit_tags)
+        audit_tags(check, index, due);
     if (due)
         rig->report->clean_ops = index + 1;
 
@@ -285,10 +300,12 @@ uintptr_t check_replay(struct rig *rig, struct ledger *ledger, const struct work
     struct check check = {.rig = rig,
                           .ledger = ledger,
                           .request = request,
+                          .audit.failing_op = request->failing_op,
                           .payloads = !request->placement_only,
                           .collecting = rig->allocator.collect != NULL};
     struct report *report = rig->report;
-    bool observed = request->sweep_stride || request->log_placements || request->measure_memory;
+    bool observed = request->sweep_stride || request->audit_tags || request->log_placements ||
+                    request->measure_memory;
     size_t end = request->stop_before ? (size_t)request->stop_before : rig->op_count;
 
     begin(&check);

@@ -30,6 +30,8 @@ enum {
 #define JUNK_BYTE 0x5a
 /* Writable static data up to this size does not count as heap. */
 #define FREE_STATIC_BYTES 4096
+/* How many blocks one replay may visit in auditing the tags after every op. */
+#define AUDIT_BUDGET 10000000
 
 enum heap_kind { HEAP_MEMLIB, HEAP_MALLOC, HEAP_BOEHM };
 
@@ -75,7 +77,10 @@ struct worker_request {
     uint64_t compare_statics; /* with what the first mm_init left */
     /* A sweep checks every live block: after op sweep_from, and every sweep_stride ops on. */
     uint64_t sweep_from, sweep_stride;
-    uint64_t stop_before; /* end early at this op, and replay no more; 0: never */
+    uint64_t failing_op;    /* the failure that the audit of the tags is to explain */
+    uint64_t watch_globals; /* for stale pointers, after every op from sweep_from on */
+    uint64_t mended_global; /* the offset of one to put right, in place of a fault; or 0 */
+    uint64_t stop_before;   /* end early at this op, and replay no more; 0: never */
 };
 
 struct op_placement {
@@ -118,7 +123,17 @@ enum fault_kind {
 
 enum region { REGION_UNKNOWN, REGION_STATIC, REGION_STACK, REGION_LIBC_HEAP };
 enum access { ACCESS_UNKNOWN, ACCESS_READ, ACCESS_WRITE };
-enum tag_rule { RULE_HEADER, RULE_CHAIN, RULE_FREE_FOOTER, RULE_USED_FOOTER, RULE_LINK, TAG_RULES };
+enum tag_rule {
+    RULE_HEADER,
+    RULE_CHAIN,
+    RULE_FREE_FOOTER,
+    RULE_USED_FOOTER,
+    RULE_PREVIOUS_BIT,
+    RULE_LINK,
+    RULE_BACK_LINK,
+    RULE_GLOBAL, /* the fault's address is the global's offset in the library */
+    TAG_RULES
+};
 enum { MOST_FRAMES = 8, MOST_STALE_WORDS = 4 };
 
 struct fault {

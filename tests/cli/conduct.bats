@@ -24,7 +24,7 @@ merging_trace() {
         commit "$deed" merge.rep
         [[ $status == 1 ]]
         contains "$row" "mm_free left"
-        jq -e '.error | .line == 9 or (.details | contains("earlier, on line 9"))' <<<"$row"
+        jq -e '.error.line == 9' <<<"$row"
     done
 }
 

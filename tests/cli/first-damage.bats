@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# With no checker, a diagnosis names the line at which the allocator's own checker sees damage.
+# shellcheck disable=SC2154 # judge sets row
+load common
+load verdict
+
+TEXTBOOK=conduct/textbook.c
+SEGREGATED=WORD=8,LISTS=8,FOOTERLESS=1
+
+# A seeded mix of allocations and frees, over 100 ids.
+setup_file() {
+    awk 'function next_below(n) { state = (state * 75 + 74) % 65537; return state % n }
+         BEGIN {
+             for (op = 0; op < 1500; op++) {
+                 id = op < 100 ? op : next_below(100)
+                 if (live[id]) print "f", id; else print "a", id, 1 + next_below(300)
+                 live[id] = !live[id]
+             }
+         }' >"$BATS_FILE_TMPDIR/mix.rep"
+}
+
+# traced_back SETTINGS WORDS...: on the ops in start.rep, if there is one, and then the mix.
+traced_back() {
+    touch start.rep
+    cat start.rep "$BATS_FILE_TMPDIR/mix.rep" >all.rep
+    judge "$DATA/$TEXTBOOK:$1" all.rep -D
+    contains "$row" "own checker"
+    local line
+    line=$(jq .error.line <<<"$row")
+    judge "$DATA/$TEXTBOOK:$1" all.rep
+    verdict "$(jq -r '.status | sub("^ok$"; "a failure")' <<<"$row")" "$line" "${@:2}"
+}
+
+@test "a merge that gets a footer wrong" {
+    traced_back BUG=MERGE_OMITS_NEXT_SIZE "mm_free left" footer
+    traced_back LISTS=1,BUG=MERGE_WRITES_MIDDLE_FOOTER "mm_free left" footer
+    traced_back "$SEGREGATED,BUG=MERGE_FORGETS_FOOTER" "mm_free left" footer
+}
+
+@test "a merge that leaves a block on the free list" {
+    traced_back LISTS=1,BUG=NEXT_STAYS_LISTED "left a link"
+    traced_back LISTS=1,BUG=NEXT_STAYS_LISTED_IF_BOTH "mm_free left a link"
+}
+
+@test "a merge that leaves next fit's rover behind" {
+    printf 'a 200 64\na 201 64\na 202 400\nf 201\nf 202\n' >start.rep
+    traced_back ROVER=1,BUG=ROVER_NEVER_MOVED "mm_free left rover pointing into the middle"
+}
+
+@test "a wrong bit for the block before" {
+    printf 'a 200 64\na 201 64\na 202 64\nf 201\na 203 64\nf 202\n' >start.rep
+    traced_back "$SEGREGATED,BUG=EXACT_FIT_FORGETS_BIT" "is free, but it is in use"
+}
+
+@test "sound tags, and a stale global that is never used, are not blamed for another bug" {
+    { cat "$BATS_FILE_TMPDIR/mix.rep" && echo "a 500 77777"; } >late.rep
+    for style in ROVER=1 LISTS=1 "$SEGREGATED"; do
+        judge "$DATA/$TEXTBOOK:$style,BUG=FAILS_LATE" late.rep
+        verdict crashed 1501 "NULL dereference in mm_malloc"
+        [[ $row != *earlier* ]]
+    done
+}
