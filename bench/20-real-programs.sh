@@ -40,4 +40,4 @@ cc -S -g -O1 -D_GNU_SOURCE -I"$ROOT/memlib" -o tuned.s "$ROOT/allocators/tuned.c
     record objdump --disassemble --line-numbers tuned.o
     record sed -E 's/"([a-z]+)":([0-9]+)/\2=\1/g; 1000q' log
 }
-row "eight other programs (none had a part in choosing its parameters)" others
+row "eight other programs" others
