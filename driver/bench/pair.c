@@ -75,6 +75,8 @@ static bool needs_worker(struct pair *pair)
         skip(pair, "the heap limit", pair->run->plan->heap_limit);
     } else if (subject->m32 && payload > INT32_MAX) {
         skip(pair, "a 32-bit heap", INT32_MAX);
+    } else if (subject->largest_heap && payload >= subject->largest_heap) {
+        skip(pair, "this allocator's largest heap", subject->largest_heap);
     } else if (!on_memlib(pair) && payload > session_memory_limit() / 2) {
         skip(pair, "what can be resident on this machine", session_memory_limit() / 2);
     } else if (subject->build_error) {

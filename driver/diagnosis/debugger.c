@@ -43,7 +43,7 @@ static bool run_gdb(const struct pairing *pairing, const struct failure *damage,
     const char **next = add_command(argv + 3, "set breakpoint pending on");
     bool stops = damage->fault.kind != FAULT_SIGNAL, at_op = stops && damage->op != NO_OP;
     if (at_op)
-        next = add_command(add_command(next, "tbreak before_the_failing_op"), "run");
+        next = add_command(add_command(next, "break before_the_failing_op"), "run");
     if (stops && !strchr(function, ' '))
         next = add_command(next, arena_format(&launch->arena, "tbreak %s", function));
     add_command(next, at_op ? "continue" : "run");

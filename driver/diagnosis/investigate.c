@@ -107,12 +107,22 @@ static void blame_stale_global(const struct pairing *pairing, struct finding *fi
         finding->damage = finding->tags = stale;
 }
 
-/* A bad link is harmless until it is followed, which writes into a payload, crashes or hangs. */
-static bool tags_explain(const struct fault *tags, const struct fault *damage)
+/* What following a bad link or an unwritten header leads to, unlike a wrong answer to a call. */
+static bool is_wild_access(const struct fault *damage)
 {
-    bool in_list = tags->value == RULE_LINK || tags->value == RULE_BACK_LINK;
-    return tags->kind && (!in_list || damage->kind == FAULT_CHANGED ||
-                          damage->kind == FAULT_PAST_BREAK || damage->kind >= FAULT_SIGNAL);
+    return damage->kind == FAULT_CHANGED || damage->kind == FAULT_PAST_BREAK ||
+           damage->kind >= FAULT_SIGNAL;
+}
+
+static bool is_in_list(const struct fault *tags)
+{
+    return tags->value == RULE_LINK || tags->value == RULE_BACK_LINK;
+}
+
+/* An allocator that carves blocks from a region as it needs them has such gaps by design. */
+static bool is_unwritten_header(const struct fault *tags)
+{
+    return tags->value == RULE_CHAIN && (uint32_t)tags->found == JUNK_BYTE * UINT32_C(0x01010101);
 }
 
 static void find_first_damage(const struct pairing *pairing, struct finding *finding)
@@ -130,7 +140,11 @@ static void find_first_damage(const struct pairing *pairing, struct finding *fin
         finding->tags.fault.value == RULE_USED_FOOTER &&
         finding->tags.op == finding->tags.fault.block)
         finding->tags = (struct failure){0};
-    if (tags_explain(&finding->tags.fault, &damage->fault))
+    const struct fault *tags = &finding->tags.fault;
+    if (is_unwritten_header(tags) && !is_wild_access(&damage->fault))
+        finding->tags = (struct failure){0};
+    /* A bad link is harmless until it is followed, so a broken promise to the program beats it. */
+    if (tags->kind && (!is_in_list(tags) || is_wild_access(&damage->fault)))
         *damage = finding->tags;
     blame_stale_global(pairing, finding);
 }

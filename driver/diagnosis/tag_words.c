@@ -66,6 +66,12 @@ struct fault_words tag_words(const struct pairing *pairing, const struct failure
     default:
         break;
     }
+    if (fault->value == RULE_HEADER && fault->block == failure->op)
+        return (struct fault_words){
+            SAY("%s returned %s with a header that does not suit it", function, block),
+            "The block is smaller than the request and its header together, or is not marked as in "
+            "use.",
+            tag};
     if (fault->value == RULE_CHAIN && live)
         return (struct fault_words){
             SAY("%s left a free block at %s that covers %s, allocated on line %lu", function, place,

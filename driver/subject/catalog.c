@@ -9,6 +9,7 @@
 
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define PARAMETERS(table) table, COUNT_OF(table)
+#define GIB(count) (UINT64_C(count) << 30)
 
 #define FIT(usual, ...)                                                                \
     {                                                                                  \
@@ -59,22 +60,24 @@ static const struct parameter address_ordered[] = {MERGE, STEP("4096")};
 static const struct parameter simple_list[] = {FIT("first", "first", "best")};
 
 const struct builtin builtins[] = {
-    {"implicit", "boundary tags; a search walks every block", PARAMETERS(implicit)},
-    {"explicit", "boundary tags and a doubly linked list of free blocks", PARAMETERS(explicit)},
-    {"segregated", "boundary tags and a free list for each class of sizes", PARAMETERS(segregated)},
-    {"gc", "a mark-and-sweep garbage collector", PARAMETERS(gc)},
-    {"tuned", "built for the best score on any trace", NULL, 0},
+    {"implicit", "boundary tags; a search walks every block", PARAMETERS(implicit), GIB(4)},
+    {"explicit", "boundary tags and a doubly linked list of free blocks", PARAMETERS(explicit),
+     GIB(4)},
+    {"segregated", "boundary tags and a free list for each class of sizes", PARAMETERS(segregated),
+     GIB(4)},
+    {"gc", "a mark-and-sweep garbage collector", PARAMETERS(gc), GIB(4)},
+    {"tuned", "built for the best score on any trace", NULL, 0, GIB(64)},
     {"address-ordered", "first fit in a free list sorted by address (UCSB CS170)",
-     PARAMETERS(address_ordered)},
+     PARAMETERS(address_ordered), 0},
     {"simple-list", "one list of all blocks; no splitting or merging (Northeastern CS3650)",
-     PARAMETERS(simple_list)},
+     PARAMETERS(simple_list), 0},
     {0},
 };
 
 const struct builtin *builtin_find(const char *name)
 {
     for (const struct builtin *builtin = builtins; builtin->name; builtin++)
-        if (strcmp(builtin->name, name) == 0)
+        if (strcasecmp(builtin->name, name) == 0)
             return builtin;
     return NULL;
 }

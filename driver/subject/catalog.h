@@ -21,6 +21,7 @@ struct builtin {
     const char *about;
     const struct parameter *parameters;
     size_t parameter_count;
+    uint64_t largest_heap; /* that its tags can describe; 0 if it has no such limit */
 };
 
 /* The table ends with a NULL name. */
@@ -28,8 +29,7 @@ extern const struct builtin builtins[];
 
 /* NULL if there is none. */
 const struct builtin *builtin_find(const char *name);
-/* The -D flag, in `arena`, that sets a parameter. NULL, listing the valid ones, if it is unknown.
- */
+/* The -D flag that sets a parameter. If it is unknown: NULL, and an error with the valid ones. */
 const char *builtin_define(const struct builtin *builtin, const char *parameter, const char *value,
                            struct arena *arena, struct error *error);
 /* "first, next or best", "0 to 100" */

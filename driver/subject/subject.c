@@ -136,6 +136,7 @@ static bool prepare_builtin(const struct preparation *job, const struct builtin 
     const struct build_options *options = job->options;
     struct arena *arena = job->arena;
     struct words defines = {.arena = arena};
+    job->subject->largest_heap = builtin->largest_heap;
     for (size_t i = 0; i < job->setting_count; i++) {
         const struct setting *setting = &job->settings[i];
         const char *flag =
@@ -255,9 +256,9 @@ bool subject_prepare(const char *spec, const struct build_options *options, stru
         return prepare_source(&job);
     if (text_ends_with(target, ".so") || strstr(target, ".so."))
         return prepare_library(&job);
-    for (const struct builtin *builtin = builtins; builtin->name; builtin++)
-        if (strcasecmp(target, builtin->name) == 0)
-            return prepare_builtin(&job, builtin);
+    const struct builtin *builtin = builtin_find(target);
+    if (builtin)
+        return prepare_builtin(&job, builtin);
     for (size_t i = 0; i < COUNT_OF(peers); i++)
         if (strcasecmp(target, peers[i].name) == 0)
             return prepare_peer(&job, &peers[i]);

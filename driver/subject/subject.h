@@ -2,6 +2,8 @@
 #ifndef SUBJECT_SUBJECT_H
 #define SUBJECT_SUBJECT_H
 
+#include <stdint.h>
+
 #include "driver/base/error.h"
 #include "driver/base/memory.h"
 
@@ -26,9 +28,10 @@ struct subject {
     const char *name; /* as results show it */
     const char *spec; /* as given to -m */
     enum subject_kind kind;
-    const char *library; /* an absolute path; NULL for libc. A peer may be a bare soname */
-    const char *source;  /* the user's main source file, or NULL */
-    const char *worker;  /* the worker program for its word size */
+    const char *library;   /* an absolute path; NULL for libc. A peer may be a bare soname */
+    const char *source;    /* the user's main source file, or NULL */
+    const char *worker;    /* the worker program for its word size */
+    uint64_t largest_heap; /* a built-in's own limit; else 0 */
     bool m32;
     bool confined;              /* code from a user, on memlib */
     const char *build_error;    /* the compiler's words if a user's source did not build, or NULL */

@@ -162,6 +162,9 @@ plant() {
     contains "$output" "heap limit"
     plant 0 blind-spots/size-2pow32-plus-24.rep --heap-limit 8G
     verdict invalid 5 "NULL for 4294967320 bytes"
+    run -0 mdriver -m explicit -m gc --heap-limit 8G -c "$DATA/faulty/exercise.rep" \
+        -c "$DATA/faulty/blind-spots/size-2pow32-plus-24.rep"
+    contains "$output" "this allocator's largest heap"
 }
 
 @test "bugs that stock drivers miss are caught" {

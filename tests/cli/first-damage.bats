@@ -60,3 +60,16 @@ traced_back() {
         [[ $row != *earlier* ]]
     done
 }
+
+@test "a region that is carved as it is needed is not blamed for a short copy" {
+    printf 'a 0 5000\na 1 100\na 2 100\nr 1 1000\n' >carve.rep
+    judge "$DATA/conduct/slabs.c:COPIED=8" carve.rep
+    verdict invalid 4 "lost the data of id 1 from byte 8"
+    [[ $row != *earlier* ]]
+}
+
+@test "a block with no room for its header is blamed on the call that returned it" {
+    printf 'a 0 5000\na 1 128\na 2 100\n' >tight.rep
+    judge "$DATA/conduct/slabs.c:OVERHEAD=0" tight.rep
+    verdict invalid 2 "returned live id 1 with a header that does not suit it"
+}
