@@ -207,6 +207,8 @@ ALWAYS_INLINE void *allocate_spare(granules size)
     if (likely(size == spares.recent_size) && spares.lists.first[list] &&
         first_spare_size(list) == size)
         return address_of(spare_pop(list));
+    if (spares.total < size)
+        return allocate_large(size);
     list = spare_find(size);
     granules slack = first_spare_size(list) - size;
     spares.allowance = lesser(spares.allowance + size / SLACK_MEAN, heap.end / SLACK_SHARE);
