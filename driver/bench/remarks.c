@@ -70,6 +70,9 @@ static bool passes_as_32_bit(const struct run *run, const struct entrant *entran
     struct subject narrow;
     struct error ignored;
     options.m32 = true;
+    /* Only its verdict is wanted, and it builds sooner without debugging information. */
+    options.cflags =
+        arena_format(&run->result->arena, "%s -g0", options.cflags ? options.cflags : "");
     if (!subject_prepare(entrant->subject->spec, &options, &run->result->arena, &narrow,
                          &ignored) ||
         narrow.build_error)
