@@ -38,4 +38,5 @@ cc -O2 -D_GNU_SOURCE -pthread -o threads "$ROOT/tests/data/programs/threads.c"
 
 compare sqlite3 sqlite3 :memory: ".read '$jobs/report.sql'"
 compare jq jq --slurp --from-file "$jobs/pages.jq" sqlite.log
-compare "8 threads" ./threads 100000 0
+# Threads that do not wait for each other are the worst case for the recorder's lock.
+compare "8 threads" ./threads 100000 0 apart

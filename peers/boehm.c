@@ -16,6 +16,7 @@ size_t peer_heap_size(void);
 
 static struct {
     void (*init)(void);
+    void (*set_no_dls)(int skip_static_data);
     void *(*malloc)(size_t size);
     void *(*malloc_atomic)(size_t size);
     void *(*realloc)(void *payload, size_t size);
@@ -49,16 +50,19 @@ static bool bind_symbol(void *symbol, void *function)
 static bool start(void)
 {
     void *library = dlopen("libgc.so.1", RTLD_NOW);
-    if (!(library && BIND(library, init) && BIND(library, malloc) && BIND(library, malloc_atomic) &&
-          BIND(library, realloc) && BIND(library, free) && BIND(library, base) &&
-          BIND(library, size) && BIND(library, add_roots) && BIND(library, remove_roots) &&
-          BIND(library, gcollect) && BIND(library, get_gc_no) && BIND(library, get_heap_size) &&
-          BIND(library, get_memory_use) && BIND(library, get_total_bytes) &&
-          BIND(library, set_warn_proc) && BIND(library, ignore_warn_proc)))
+    if (!(library && BIND(library, init) && BIND(library, set_no_dls) && BIND(library, malloc) &&
+          BIND(library, malloc_atomic) && BIND(library, realloc) && BIND(library, free) &&
+          BIND(library, base) && BIND(library, size) && BIND(library, add_roots) &&
+          BIND(library, remove_roots) && BIND(library, gcollect) && BIND(library, get_gc_no) &&
+          BIND(library, get_heap_size) && BIND(library, get_memory_use) &&
+          BIND(library, get_total_bytes) && BIND(library, set_warn_proc) &&
+          BIND(library, ignore_warn_proc)))
         return false;
     /* Otherwise it gives free pages back between replays, while memlib's stay warm. */
     setenv("GC_UNMAP_THRESHOLD", "0", 1);
     libgc.set_warn_proc(libgc.ignore_warn_proc);
+    /* The worker's own static data would count as roots, whose size sets how far the heap grows. */
+    libgc.set_no_dls(1);
     libgc.init();
     collections_before = libgc.get_gc_no();
     return true;

@@ -1,7 +1,8 @@
 /*
  * Eight threads pass blocks to each other through shared slots, and check their contents and
- * alignment. Arguments: the rounds for each thread, and how often to fork meanwhile. Every block is
- * freed, and each has 1000 to 1099 bytes, so a test can tell them from libc's.
+ * alignment. Arguments: the rounds for each thread, and how often to fork meanwhile; with a third,
+ * each thread keeps to slots of its own. Every block is freed, and each has 1000 to 1099 bytes, so
+ * a test can tell them from libc's.
  */
 #include <malloc.h>
 #include <pthread.h>
@@ -16,6 +17,7 @@ enum { THREADS = 8, SLOTS = 64, LEAST = 1000, SPREAD = 100, MARKED = 64 };
 
 static _Atomic(unsigned char *) slots[SLOTS];
 static long rounds;
+static int sharing;
 
 static void require(int holds)
 {
@@ -52,10 +54,12 @@ static unsigned char *replace(unsigned char *old, unsigned choice)
 static void *work(void *argument)
 {
     unsigned seed = (unsigned)(uintptr_t)argument;
+    unsigned first = sharing ? 0 : seed * (SLOTS / THREADS),
+             count = sharing ? SLOTS : SLOTS / THREADS;
     unsigned char *held = NULL;
     for (long i = 0; i < rounds; i++) {
         held = replace(held, (unsigned)rand_r(&seed));
-        held = atomic_exchange(&slots[rand_r(&seed) % SLOTS], held);
+        held = atomic_exchange(&slots[first + rand_r(&seed) % count], held);
     }
     free(checked(held));
     return NULL;
@@ -64,7 +68,8 @@ static void *work(void *argument)
 int main(int argc, char **argv)
 {
     pthread_t threads[THREADS];
-    require(argc == 3);
+    require(argc >= 3);
+    sharing = argc == 3;
     rounds = atol(argv[1]);
     for (uintptr_t i = 0; i < THREADS; i++)
         require(pthread_create(&threads[i], NULL, work, (void *)i) == 0);
