@@ -8,12 +8,15 @@
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "driver/record/preload/journal.h"
 #include "driver/record/preload/next.h"
 #include "driver/record/shared.h"
+
+enum { TRIES_BEFORE_SLEEPING = 16 };
 
 /* All zero in a forked child, which so gets an open lock and a journal of its own. */
 static struct image {
@@ -55,7 +58,12 @@ static bool lock_journal(void)
 {
     if (depth > 1 || !image)
         return false;
-    pthread_mutex_lock(&image->lock);
+    /* The lock is held for nanoseconds, so stepping aside costs less than sleeping and waking. */
+    int tries = TRIES_BEFORE_SLEEPING;
+    while (pthread_mutex_trylock(&image->lock) != 0 && --tries > 0)
+        sched_yield();
+    if (tries == 0)
+        pthread_mutex_lock(&image->lock);
     if (!image->begun) {
         image->begun = true;
         image->journal = journal_create(sizeof *image->journal);
