@@ -47,6 +47,7 @@ const char *allocator_bind(void *library, struct allocator *allocator)
     *allocator = (struct allocator){0};
     const struct mdriver_adapter *adapter = dlsym(library, "mdriver_adapter");
     const char *missing = NULL;
+    allocator->has_adapter = adapter != NULL;
     if (adapter)
         allocator->calls = *adapter;
     else

@@ -9,6 +9,7 @@
 
 struct allocator {
     struct mdriver_adapter calls;
+    bool has_adapter;
     /* These are NULL unless it is a collector. */
     void (*set_roots)(void **roots, size_t count);
     void *(*allocate_with_slots)(size_t size, size_t slots);

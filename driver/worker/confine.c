@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "driver/worker/adapter.h"
 #include "driver/worker/fault.h"
 #include "driver/worker/registers.h"
 #include "driver/worker/resident.h"
@@ -18,7 +19,7 @@
 #define ROOM_TO_LOAD (UINT64_C(1) << 30)
 
 static struct report *denials;
-static volatile sig_atomic_t library_opened;
+static volatile sig_atomic_t library_opened, memory_calls_are_faults;
 
 /*
  * dlopen runs the library's constructors, so the filter has to be in force before it. The kernel
@@ -32,6 +33,8 @@ static void on_denied_call(int number, siginfo_t *info, void *context)
         set_system_call_result(context, LIBRARY_FILE);
         return;
     }
+    if (memory_calls_are_faults && (info->si_syscall == SYS_brk || info->si_syscall == SYS_mmap))
+        mdriver_foreign_memory(info->si_syscall == SYS_brk ? "malloc or sbrk" : "mmap");
     if (!denials->denied_call)
         denials->denied_call = (uint64_t)info->si_syscall + 1;
     /* brk has no error codes: it fails by returning a break below the one asked for. */
@@ -62,7 +65,7 @@ void confine_before_load(const struct job *job, struct report *report)
     install(&job->before_load);
 }
 
-void confine_after_load(const struct job *job)
+void confine_after_load(const struct job *job, bool has_adapter)
 {
     if (!job->after_load.length)
         return;
@@ -75,4 +78,5 @@ void confine_after_load(const struct job *job)
             taken = malloc(size);
         while (taken);
     denials->denied_call = denied_before;
+    memory_calls_are_faults = !has_adapter;
 }

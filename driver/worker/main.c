@@ -89,7 +89,7 @@ static void obey(struct shared_page *page, const struct worker_request *request)
         break;
     case ORDER_LOAD:
         load_allocator(&rig);
-        confine_after_load(&page->job);
+        confine_after_load(&page->job, rig.allocator.has_adapter);
         break;
     case ORDER_CHECK:
         stopwatch.checked_digest = check_replay(&rig, &ledger, request);

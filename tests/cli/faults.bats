@@ -130,6 +130,15 @@ plant() {
     verdict invalid 27 "calls mmap" "outside the heap"
 }
 
+@test "a prebuilt library that takes memory from libc or mmap is caught too" {
+    for planted in 25:malloc 26:mmap; do
+        cc -shared -fPIC -DFAULT="${planted%:*}" -I"$ROOT/memlib" -I"$ROOT/allocators" -o faulty.so \
+            "$DATA/faulty/faulty_mm.c"
+        judge ./faulty.so "$DATA/faulty/exercise.rep"
+        verdict invalid 27 "calls ${planted#*:}" "outside the heap"
+    done
+}
+
 @test "fault 20: never freeing is valid, and noted" {
     plant 20
     verdict ok null
