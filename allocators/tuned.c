@@ -88,7 +88,7 @@ HOT void mm_free(void *payload)
     if (unlikely(codes & LARGE))
         free_large(payload);
     else
-        quick_push(payload, codes_before(codes) + 1);
+        quick_hold(payload, codes_before(codes) + 1);
 }
 
 static void *move(void *payload, granules size, granules kept)

@@ -23,7 +23,7 @@
 #define SLACK_SHARE 1024 /* and by no more than this share of the heap */
 
 /* A size's rows lengthen by a step and by a share of their length, up to a share of the heap. */
-#define ROW_STEP 8
+#define ROW_STEP 4
 #define ROW_GAIN_SHARE 32
 #define ROW_SHARE 256
 #define ROW_MAX 512

@@ -70,14 +70,17 @@ static bool check_bins(uint64_t free_places)
     return free_places == 0;
 }
 
-/* A block that was freed twice makes a cycle, which overruns the total. */
+/* A block that was freed twice is both held and listed, or overruns the total with a cycle. */
 static bool check_quick_lists(void)
 {
-    granules unseen = quick.total;
+    granules unseen = quick.total, held = quick.held_size ? place_of(quick.held) : NONE;
+    if (checked_used_size(held) != quick.held_size)
+        return false;
     for (granules size = 1; size <= QUICK_MAX; size++) {
         for (struct waiting_block *block = quick.first[size - 1]; block; block = block->next) {
             granules place = place_of(block);
-            if (checked_used_size(place) != size || address_of(place) != block || unseen < size)
+            if (checked_used_size(place) != size || address_of(place) != block || place == held ||
+                unseen < size)
                 return false;
             unseen -= size;
         }

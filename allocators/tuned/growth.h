@@ -12,7 +12,7 @@
 
 #define FIRST_STEP 128 /* granules */
 #define STEP_MIN 8
-#define STEP_SHARE 512 /* a step is at least the heap divided by this */
+#define STEP_SHARE 1024 /* a step is at least the heap divided by this */
 
 /*
  * A new map covers this share more than it must. Large blocks fill a heap in few calls, which leave

@@ -3,6 +3,9 @@
  * To the map and to their neighbours they are still in use.
  *
  *   first[size - 1] -> | next ...... | -> | next ...... | -> NULL
+ *
+ * The small block that was freed last is held back, and joins its list at the next such free. Its
+ * size comes from the map, and a store to a list that is not known yet can stall all later loads.
  */
 #ifndef TUNED_QUICK_H
 #define TUNED_QUICK_H
@@ -19,7 +22,9 @@ struct __attribute__((may_alias)) waiting_block {
 static struct {
     struct waiting_block *first[QUICK_MAX];
     uint16_t demand[QUICK_MAX]; /* how many granules to cut when the list next runs out */
-    granules total;             /* of the sizes of all that wait */
+    granules total;             /* of the sizes of all that are listed */
+    granules held_size;         /* 0 if no block is held */
+    struct waiting_block *held;
 } quick;
 
 /* In small pieces, which compile to plain stores and not to a slow-starting string instruction. */
@@ -30,7 +35,7 @@ ALWAYS_INLINE void quick_clear(void)
         memset(&quick.first[list], 0, 8 * sizeof(void *));
         memset(&quick.demand[list], 0, 8 * sizeof(uint16_t));
     }
-    quick.total = 0;
+    quick.total = quick.held_size = 0;
 }
 
 ALWAYS_INLINE void quick_push(struct waiting_block *block, size_t size)
@@ -38,6 +43,15 @@ ALWAYS_INLINE void quick_push(struct waiting_block *block, size_t size)
     block->next = quick.first[size - 1];
     quick.first[size - 1] = block;
     quick.total += (granules)size;
+}
+
+/* Lists the block that was held, and holds this one in its place. */
+ALWAYS_INLINE void quick_hold(struct waiting_block *block, size_t size)
+{
+    if (likely(quick.held_size))
+        quick_push(quick.held, quick.held_size);
+    quick.held = block;
+    quick.held_size = (granules)size;
 }
 
 ALWAYS_INLINE void *quick_pop(size_t size)
@@ -104,6 +118,7 @@ static void sweep_lists(void)
 /* Merges all that waits into the free space, and forgets half of past demand. */
 OUT_OF_LINE void quick_flush(void)
 {
+    quick_hold(NULL, 0);
     for (granules size = QUICK_MAX; quick.total > 0; size--) {
         if (size == SMALL_MAX && quick.total > heap.top / SWEEP_SHARE)
             sweep_lists();

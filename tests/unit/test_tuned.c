@@ -163,14 +163,16 @@ static void blocks_have_no_headers(void **state)
 /* Sizes that are freed into a quick list (small and large in the map), the spares and a bin. */
 static const size_t kinds[] = {32, 600, 4 * KIB, 200 * KIB};
 
-/* A freed block of that size between two that are in use. */
+/* A freed block of that size between two that are in use. A later free puts it on its list. */
 static char *freed_block(size_t size)
 {
     start(GIB, NULL, 0);
     mm_free(mm_malloc(MIB));
     for (int i = 0; i < 3; i++)
         blocks[i] = mm_malloc(size);
+    void *later = mm_malloc(16);
     mm_free(blocks[1]);
+    mm_free(later);
     assert_true(mm_check());
     return blocks[1];
 }
@@ -182,6 +184,27 @@ static void the_checker_finds_a_double_free(void **state)
         mm_free(freed_block(kinds[kind]));
         assert_false(mm_check());
     }
+}
+
+static void the_checker_finds_a_double_free_of_the_held_block(void **state)
+{
+    (void)state;
+    void *block = mm_malloc(32);
+    mm_free(block);
+    assert_true(mm_check());
+    mm_free(block);
+    assert_false(mm_check());
+}
+
+static void the_held_block_merges_with_the_rest(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 1000; i++)
+        blocks[i] = mm_malloc(64);
+    for (size_t i = 0; i < 1000; i++)
+        mm_free(blocks[(i + 500) % 1000]);
+    assert_ptr_equal(mm_malloc((size_t)1000 * 64), blocks[0]);
+    assert_true(mm_check());
 }
 
 static void the_checker_finds_a_free_of_a_block_s_middle(void **state)
@@ -408,6 +431,8 @@ int main(void)
         TEST(a_second_run_gives_the_same_addresses),
         TEST(blocks_have_no_headers),
         TEST(the_checker_finds_a_double_free),
+        TEST(the_checker_finds_a_double_free_of_the_held_block),
+        TEST(the_held_block_merges_with_the_rest),
         TEST(the_checker_finds_a_free_of_a_block_s_middle),
         TEST(the_checker_finds_writes_to_freed_blocks),
         TEST(the_checker_finds_a_damaged_map),
