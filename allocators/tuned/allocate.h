@@ -189,9 +189,13 @@ OUT_OF_LINE void *allocate_quick(granules size)
     return best_fit(size);
 }
 
+/* A flush of the quick lists that is long beside the request is left to flush_is_due. */
 OUT_OF_LINE void *merge_and_fit(granules size)
 {
-    flush(spares_flush);
+    if (size <= quick.total / PUT_OFF_SHARE)
+        spares_flush();
+    else
+        flush(spares_flush);
     return best_fit(size);
 }
 
@@ -200,16 +204,10 @@ OUT_OF_LINE void *allocate_large(granules size)
     return spares.total > 0 && is_big(size) ? merge_and_fit(size) : best_fit(size);
 }
 
-/* For sizes above QUICK_MAX that may be spares. One that nearly fits is given out whole. */
-ALWAYS_INLINE void *allocate_spare(granules size)
+/* A spare that nearly fits is given out whole. */
+OUT_OF_LINE void *nearest_spare(granules size)
 {
-    size_t list = spares.recent_list;
-    if (likely(size == spares.recent_size) && spares.lists.first[list] &&
-        first_spare_size(list) == size)
-        return address_of(spare_pop(list));
-    if (spares.total < size)
-        return allocate_large(size);
-    list = spare_find(size);
+    size_t list = spare_find(size);
     granules slack = first_spare_size(list) - size;
     spares.allowance = lesser(spares.allowance + size / SLACK_MEAN, heap.end / SLACK_SHARE);
     if (list != NO_LIST && slack <= lesser(size / SLACK_MOST, spares.allowance)) {
@@ -219,6 +217,16 @@ ALWAYS_INLINE void *allocate_spare(granules size)
         return address_of(spare_pop(list));
     }
     return allocate_large(size);
+}
+
+/* For sizes above QUICK_MAX that may be spares. */
+ALWAYS_INLINE void *allocate_spare(granules size)
+{
+    size_t list = spares.recent_list;
+    if (likely(size == spares.recent_size) && spares.lists.first[list] &&
+        first_spare_size(list) == size)
+        return address_of(spare_pop(list));
+    return spares.total < size ? allocate_large(size) : nearest_spare(size);
 }
 
 #endif

@@ -18,7 +18,7 @@
  * A new map covers this share more than it must. Large blocks fill a heap in few calls, which leave
  * less time for copying maps.
  */
-enum map_reserve { RESERVE_FOR_LARGE = 3, RESERVE_FOR_SMALL = 16 };
+enum map_reserve { RESERVE_FOR_LARGE = 3, RESERVE_FOR_SMALL = 8 };
 
 static _Alignas(uint64_t) uint8_t first_map[2304];
 
