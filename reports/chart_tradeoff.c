@@ -30,8 +30,8 @@ struct scatter {
     size_t count;
     struct frame frame;
     struct axis x, y;
-    struct box *taken;
-    size_t taken_count;
+    struct box *taken, *labels; /* a label is in both */
+    size_t taken_count, label_count;
 };
 
 static struct point point_of(const struct lineup *lineup, const struct allocator_result *allocator)
@@ -62,23 +62,44 @@ static struct box box_of_point(const struct scatter *scatter, struct point point
     return (struct box){x - POINT_RADIUS, y - POINT_RADIUS, x + POINT_RADIUS, y + POINT_RADIUS};
 }
 
+static bool touches_any(struct box box, const struct box *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (box.left < others[i].right && others[i].left < box.right &&
+            box.top < others[i].bottom && others[i].top < box.bottom)
+            return true;
+    return false;
+}
+
 static bool is_free(const struct scatter *scatter, struct box box)
 {
     struct frame frame = scatter->frame;
     if (box.left < frame.left + 2 || box.right > PLOT_WIDTH - 2 || box.top < frame.top - 8 ||
         box.bottom > frame.top + frame.height - 1)
         return false;
-    for (size_t i = 0; i < scatter->taken_count; i++) {
-        struct box other = scatter->taken[i];
-        if (box.left < other.right && other.left < box.right && box.top < other.bottom &&
-            other.top < box.bottom)
+    return !touches_any(box, scatter->taken, scatter->taken_count);
+}
+
+/* Keeps later labels off a leader, a dot at a time. False if it would cross an earlier one. */
+static bool claim_leader(struct scatter *scatter, double x, double y, double end_x, double end_y)
+{
+    size_t taken_before = scatter->taken_count;
+    int dots = (int)(hypot(end_x - x, end_y - y) / 4) + 1;
+    for (int i = 1; i <= dots; i++) {
+        double dot_x = x + (end_x - x) * i / dots, dot_y = y + (end_y - y) * i / dots;
+        struct box dot = {dot_x - 1, dot_y - 1, dot_x + 1, dot_y + 1};
+        if (touches_any(dot, scatter->labels, scatter->label_count)) {
+            scatter->taken_count = taken_before;
             return false;
+        }
+        APPEND(scatter->taken, scatter->taken_count, dot);
     }
     return true;
 }
 
 /* Tries eight directions at growing distances. A label that is not adjacent gets a leader. */
-static void place_label(struct scatter *scatter, struct point point, const char *text)
+static bool place_label(struct scatter *scatter, struct point point, const char *text,
+                        bool may_cross)
 {
     static const int directions[][2] = {{1, 0},  {-1, 0},  {0, -1}, {0, 1},
                                         {1, -1}, {-1, -1}, {1, 1},  {-1, 1}};
@@ -91,8 +112,10 @@ static void place_label(struct scatter *scatter, struct point point, const char 
             double near_x = x + across * reach, near_y = y + down * reach * (across ? 0.7 : 1);
             double left = near_x + (across - 1) * width / 2, top = near_y + (down - 1) * height / 2;
             struct box box = {left, top, left + width, top + height};
-            if (!is_free(scatter, box))
+            if (!is_free(scatter, box) ||
+                (!claim_leader(scatter, x, y, near_x, near_y) && !may_cross))
                 continue;
+            APPEND(scatter->labels, scatter->label_count, box);
             /* Two labels side by side must not read as one. */
             box.left -= LABEL_GAP;
             box.right += LABEL_GAP;
@@ -104,9 +127,10 @@ static void place_label(struct scatter *scatter, struct point point, const char 
                              "set arrow from screen X(%.0f), Y(%.0f) to screen X(%.0f), Y(%.0f) "
                              "nohead lc rgb '#777777' lw 0.7",
                              x, y, near_x - across, near_y - down);
-            return;
+            return true;
         }
     }
+    return false;
 }
 
 /* Extends the front leftwards or upwards, and keeps labels off it. */
@@ -167,7 +191,8 @@ static void add_points(struct scatter *scatter, const char *const *labels)
         PLOT_ROW(scatter->plot, point.speed, point.utilization);
         plot_series(scatter->plot, point.allocator->name,
                     "using 1:2 with points lt %d lw 1.5 ps 1.1", lineup->linetypes[i]);
-        place_label(scatter, point, labels[i]);
+        if (!place_label(scatter, point, labels[i], false))
+            place_label(scatter, point, labels[i], true);
     }
 }
 
@@ -284,5 +309,6 @@ struct plot *tradeoff_plot(const struct lineup *lineup)
                             "alignment alone allows. Allocators that failed are left out.";
     draw(&scatter);
     free(scatter.taken);
+    free(scatter.labels);
     return plot_finish(scatter.plot);
 }
