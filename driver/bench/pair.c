@@ -128,7 +128,7 @@ static void check_first(struct pair *pair)
         request.measure_memory = true;
         request.placement_only = false;
     }
-    request.log_placements = plan->want_anatomy && on_memlib(pair);
+    request.log_placements = plan->want_anatomy && on_memlib(pair) && pair->entrant->result;
 
     bool valid = session_ask(session, request) && heap_is_possible(pair);
     pair->first_output_bytes = session->output_bytes;
@@ -162,10 +162,10 @@ void pair_open(struct pair *pair)
     }
     pair->alignment = alignment;
     pair->static_bytes = session->report.static_bytes;
-    /* A baseline that is not on show needs no checking, and none of the checker's memory. */
-    if (pair->entrant->result)
+    /* Unless it is on show, libc needs no checking, and none of the checker's memory. */
+    if (pair->entrant->result || on_memlib(pair))
         check_first(pair);
-    else if (!on_memlib(pair))
+    else
         pair_sample(pair, 0, 1);
     if (session->failure.fault.kind == FAULT_HANG)
         pair->entrant->has_hung = true;
@@ -255,8 +255,8 @@ static void write_failure(struct pair *pair)
     outcome->latency = NULL;
     if (machine_is_to_blame(pair))
         return;
-    if (!pair->entrant->result ||
-        (pair->is_baseline && !on_memlib(pair) && pair->session.failure.fault.kind == FAULT_NULL)) {
+    if (pair->is_baseline && !on_memlib(pair) &&
+        (!pair->entrant->result || pair->session.failure.fault.kind == FAULT_NULL)) {
         outcome->status = RUN_SKIPPED;
         outcome->error.message = "libc cannot run it on this machine";
         return;
@@ -266,6 +266,10 @@ static void write_failure(struct pair *pair)
     if (finding.only_unchecked || !finding.repeats)
         pair->entrant->fails_unchecked = true;
     outcome->status = diagnosis_write(&pair->pairing, &finding, arena_of(pair), &outcome->error);
+    /* With nothing to compare their work with, sound allocators would lose their marks. */
+    if (!pair->entrant->result)
+        fail_at(&pair->error, outcome->path, outcome->error.line, "the reference %s fails: %s",
+                pair->entrant->subject->name, outcome->error.message);
 }
 
 static void write_figures(struct pair *pair)

@@ -214,3 +214,16 @@ plant() {
     run eval "$command <<<'print *((unsigned long *)ptr - 1)'"
     contains "$output" "= 273"
 }
+
+@test "a reference that fails ends the run, and grades nobody" {
+    mkdir -p class/ada
+    cp "$ROOT/starter/mm.c" class/ada
+    for planted in 13:19 6:15; do
+        options=(--basis work --reference "$DATA/faulty/faulty_mm.c:FAULT=${planted%:*}"
+            -f "$DATA/faulty/exercise.rep")
+        run -2 mdriver -m explicit "${options[@]}"
+        contains "$output" "exercise.rep:${planted#*:}: the reference"
+        run -2 mdriver grade class "${options[@]}"
+        [[ ! -e grades/grades.csv && ! -e grades/saved/ada.json ]]
+    done
+}
