@@ -34,7 +34,7 @@ allow driver/trace $base
 allow driver/generate $base driver/trace
 allow driver/convert $base driver/trace
 allow driver/record $base driver/trace driver/convert driver/worker/a{dapter,llocator}.h
-allow driver/worker $base/clock.h driver/trace/op.h allocators/collector.h
+allow driver/worker $base/{amounts,clock}.h driver/trace/op.h allocators/collector.h
 allow driver/result $base driver/trace/{summary,weight}.h
 allow driver/subject $base adapter driver/worker/adapter.h
 allow driver/session $base $protocol driver/{trace,subject}

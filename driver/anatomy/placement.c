@@ -4,6 +4,7 @@
 
 #include "driver/anatomy/advice.h"
 #include "driver/anatomy/best_fit.h"
+#include "driver/base/amounts.h"
 
 /* Of the bytes below the lowest block, this many are taken for the allocator's own tables. */
 #define LARGEST_PROLOGUE 4096
@@ -38,21 +39,6 @@ struct study {
     size_t suspect_count;
     struct symptoms symptoms;
 };
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static uint64_t most(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-static uint64_t excess(uint64_t amount, uint64_t over)
-{
-    return amount > over ? amount - over : 0;
-}
 
 /* The block that an op returned. Its size is 0 if there is none, or if it is not in the heap. */
 static struct extent returned_block(const struct study *study, size_t i)

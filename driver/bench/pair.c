@@ -15,9 +15,10 @@
 #define OPS_TO_TIME_THE_LOOP 100000
 #define SLOW_REPLAY_SECONDS 0.05
 
+static const struct timing untimed = {.seconds = NAN, .spread = NAN};
+
 struct trace_result trace_result_blank(const struct planned_trace *planned)
 {
-    const struct timing untimed = {.seconds = NAN, .spread = NAN};
     return (struct trace_result){.name = planned->name,
                                  .path = planned->trace->path,
                                  .weight = planned->weight,
@@ -249,7 +250,7 @@ static void write_failure(struct pair *pair)
 {
     struct trace_result *outcome = pair->outcome;
     outcome->peak_heap = 0;
-    outcome->timing = pair->unlisted_outcome.libc_timing;
+    outcome->timing = untimed;
     outcome->work = NAN;
     outcome->anatomy = NULL;
     outcome->latency = NULL;

@@ -161,9 +161,6 @@ static bool prepare_peer(const struct preparation *job, const struct peer *peer)
     subject->library = peer->kind == SUBJECT_BOEHM
                            ? arena_adopt(job->arena, built_path(peer->library))
                            : peer->library;
-    if (peer->kind == SUBJECT_BOEHM && access(subject->library, R_OK) != 0)
-        return fail(job->error, STATUS_LACKING,
-                    "boehm was not built: install the package libgc-dev, and run make again");
     return refuse_settings(job);
 }
 

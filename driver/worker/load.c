@@ -4,15 +4,11 @@
 #include <malloc.h>
 #include <stdio.h>
 
+#include "driver/base/amounts.h"
 #include "driver/worker/fault.h"
 #include "driver/worker/resident.h"
 
 enum { DEFAULT_ALIGNMENT = 8, LOADER_HEAP = 1 << 13, LOADER_MAPPINGS = 1 << 18 };
-
-static uint64_t excess(uint64_t amount, uint64_t allowance)
-{
-    return amount > allowance ? amount - allowance : 0;
-}
 
 static void load_malloc_library(struct rig *rig)
 {
