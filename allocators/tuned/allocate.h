@@ -1,232 +1,236 @@
 /*
- * Finding a block when no quick list has one. This is where speed is traded for space: each limit
- * on waste is a share of the heap, so that it costs the same few points at any heap size.
+ * Finding a block when no list has one. This is where speed is traded for space: each limit on
+ * waste is a share of the heap, so that it costs the same few points at any heap size.
  */
 #ifndef TUNED_ALLOCATE_H
 #define TUNED_ALLOCATE_H
 
 #include "growth.h"
 #include "spares.h"
+#include "sweep.h"
 
 /* The heap does not grow while more than these shares of it wait unmerged. */
-#define QUICK_WASTE_SHARE 48
-#define QUICK_WASTE_MIN 128
-#define SPARE_WASTE_SHARE 24
-#define PUT_OFF_SHARE 48
-#define MASS_FREE_SHARE 8
+#define QUICK_WASTE_SHARE 32
+#define QUICK_WASTE_MIN 64
+#define BUSY_WASTE_SHARE 10
 
-#define BIG_SHARE 256 /* above this, one badly placed block shows in the heap's size */
+#define BIG_STEP_SHARE 64 /* nor by more than this share, while anything waits */
+#define BIG_STEP_MIN 64
+#define BIG_BLOCK_SHARE 16 /* a block above this share is placed only once the spares are merged \
+                            */
+#define SORT_SHARE 16      /* growth by this share of the holes passed over pays for a sort */
 
-/* A spare may exceed the request by these shares of it, at most and on average. */
-#define SLACK_MOST 8
-#define SLACK_MEAN 16
-#define SLACK_SHARE 1024 /* and by no more than this share of the heap */
+/* The stock takes a little from the fresh space, and more from a hole. */
+#define FRESH_STOCK_MIN 24
+#define FRESH_STOCK_SHARE 1024
+#define FRESH_STOCK_MAX 512
+#define HOLE_STOCK_FACTOR 8
 
-/* A size's rows lengthen by a step and by a share of their length, up to a share of the heap. */
-#define ROW_STEP 4
-#define ROW_GAIN_SHARE 32
-#define ROW_SHARE 256
-#define ROW_MAX 512
-#define FIRST_ROW_SHARE 4096 /* a large heap can afford long rows from the start */
+/* When holes are this share of the heap, tiny blocks go low, and not between the large ones. */
+#define RIDDLED_SHARE 16
+#define TINY_MAX 8
 
-ALWAYS_INLINE bool is_big(granules size)
+/* A free block or the top, with `size` granules to give; or NONE. */
+ALWAYS_INLINE granules find_space(granules size)
 {
-    return size > heap.end / BIG_SHARE;
+    granules place = bin_find(size);
+    return place ? place : fresh_space() >= size ? heap.top : NONE;
 }
 
-ALWAYS_INLINE bool after_mass_free(void)
+/* Could merging everything yield `size`? */
+ALWAYS_INLINE bool could_merge(granules size)
 {
-    return quick.total + spares.total > heap.end / MASS_FREE_SHARE;
+    return quick_total() + spares.total + bins.total + fresh_space() >= size;
 }
 
-/* After a mass free the other kind goes too, or it would cut the merged space into pieces. */
-OUT_OF_LINE void flush(void (*one_kind)(void))
+ALWAYS_INLINE granules unswept(void)
 {
-    if (after_mass_free()) {
+    return quick_total() + heap.chipped;
+}
+
+ALWAYS_INLINE bool is_big_step(granules step)
+{
+    return step > BIG_STEP_MIN + heap.end / BIG_STEP_SHARE;
+}
+
+/* Is a sweep better than growth by `step`? */
+ALWAYS_INLINE bool sweep_is_due(granules step)
+{
+    return unswept() > (is_big_step(step) ? 0 : QUICK_WASTE_MIN + heap.end / QUICK_WASTE_SHARE);
+}
+
+/* While the heap is busy, the spares may waste much. Growth ends that, if frees do not keep up. */
+ALWAYS_INLINE bool flush_is_due(granules size)
+{
+    if (likely(!spares.busy_max))
+        return spares.total > 0;
+    if (press(0, RELIEF_OF_GROWTH) == 0) {
         spares_flush();
-        quick_flush();
-    } else {
-        one_kind();
+        spares.busy_max = 0;
+        return true;
     }
+    stay_busy();
+    return spares.total > (may_wait(size) ? heap.end / BUSY_WASTE_SHARE : 0);
+}
+
+/* Sorts the size's own bin, where the first block may hide others that fit. */
+OUT_OF_LINE granules search_bin(granules size)
+{
+    granules passed_over = bin_sort(size);
+    growth.next_sort = heap.end + passed_over / SORT_SHARE;
+    return bin_find(size);
 }
 
 /* For when the heap cannot grow: tries all there is. */
 OUT_OF_LINE granules last_resort(granules size)
 {
-    quick_flush();
     spares_flush();
-    granules place = bin_find(size);
-    if (place || (place = bin_search(size, HEAP_MAX)))
-        return place;
-    return fresh_space() >= size || grow(size, RESERVE_FOR_SMALL) ? heap.top : NONE;
+    sweep(HEAP_MAX * (granules)FRAGMENT_PRICE);
+    bin_sort(size);
+    granules place = find_space(size);
+    return place ? place : grow(size, RESERVE_FOR_SMALL) ? heap.top : NONE;
 }
 
-/*
- * Merges one spare that would do, or all of them if they are worth it. After a mass free, cutting
- * them up one by one into blocks of nearly their size would leave a useless end of each.
- */
-OUT_OF_LINE granules find_in_spares(granules size)
-{
-    size_t list = size <= SPARE_MAX ? spare_find(size < QUICK_MAX ? QUICK_MAX : size) : NO_LIST;
-    if (list == NO_LIST && spares.total <= heap.end / SPARE_WASTE_SHARE)
-        return NONE;
-    if (list == NO_LIST || (after_mass_free() && first_spare_size(list) / 8 < size))
-        flush(spares_flush);
-    else
-        spare_release(list);
-    return bin_find(size);
-}
-
-/*
- * A flush takes time in proportion to what waits, and after a mass free the program may well ask
- * for the old sizes again. So a little growth is preferred to a long flush, but on a budget that is
- * never renewed: otherwise every phase would add to the heap.
- */
-ALWAYS_INLINE bool flush_is_due(granules wanted)
-{
-    if (likely(quick.total <= QUICK_WASTE_MIN + heap.end / QUICK_WASTE_SHARE))
-        return false;
-    uint64_t spent = (uint64_t)heap.put_off + growth_for(wanted);
-    if (spent > quick.total / PUT_OFF_SHARE)
-        return true;
-    heap.put_off = (granules)spent;
-    return false;
-}
-
-/* The heap grows by a step only after the search has passed over eight times as much in holes. */
-ALWAYS_INLINE granules tries_to_save(granules wanted, granules size)
-{
-    return 8 * (1 + growth_for(wanted) / size) + size / 256;
-}
-
-/*
- * For when bin_find and the fresh space have failed. Returns a free block or the top, with `size`
- * granules to give, or NONE. If the heap has to grow, it grows enough for `wanted`.
- */
-ALWAYS_INLINE granules make_space(granules size, granules wanted)
+/* Looks for `size` in what waits or is hidden, as far as that is worth avoiding a `step`. */
+ALWAYS_INLINE granules reclaim(granules size, granules step)
 {
     granules place;
-    if (flush_is_due(wanted)) {
-        flush(quick_flush);
-        if ((place = bin_find(size)))
+    if (flush_is_due(size)) {
+        spares_flush();
+        if ((place = find_space(size)))
             return place;
     }
-    if (spares.total >= size && (place = find_in_spares(size)))
+    if (unlikely(sweep_is_due(step))) {
+        sweep(unswept() + step);
+        if ((place = find_space(size)))
+            return place;
+    }
+    if (size < EXACT_BINS || spares.busy_max)
+        return NONE;
+    if (heap.end >= growth.next_sort && bins.first[shared_bin_of(size)] &&
+        (place = search_bin(size)))
         return place;
-    if (unlikely(fresh_space() >= size))
-        return heap.top;
-    if ((place = bin_search(size, tries_to_save(wanted, size))))
+    return growth.map.start && size / 2 >= length_of(growth.map) ? displace_map(size) : NONE;
+}
+
+/* For when find_space has failed. If the heap has to grow, it grows enough for `wanted`. */
+ALWAYS_INLINE granules make_space(granules size, granules wanted)
+{
+    granules place = could_merge(size) ? reclaim(size, step_for(wanted)) : NONE;
+    if (place)
         return place;
-    if (is_big(size) && (place = displace_map(size)))
-        return place;
-    enum map_reserve reserve = size <= QUICK_MAX ? RESERVE_FOR_SMALL : RESERVE_FOR_LARGE;
+    enum map_reserve reserve = spares.busy_max     ? RESERVE_IF_BUSY
+                               : size <= SMALL_MAX ? RESERVE_FOR_SMALL
+                                                   : RESERVE_FOR_LARGE;
     return likely(grow(wanted, reserve)) ? heap.top : last_resort(size);
 }
 
-ALWAYS_INLINE void *cut(granules place, granules size)
+/* Replaces the stock, and cuts a block or a row from it. */
+OUT_OF_LINE void *restock(granules size, granules row)
 {
-    take(place, size);
-    mark_used(place, size);
-    return address_of(place);
+    give_up(&heap.pending);
+    give_up(&heap.stock);
+    granules wanted = lesser(FRESH_STOCK_MIN + heap.end / FRESH_STOCK_SHARE, FRESH_STOCK_MAX);
+    wanted = greater(wanted, greater(size, row));
+    size_t bin = bin_for(size);
+    bool go_low = size <= TINY_MAX && bins.total > heap.end / RIDDLED_SHARE;
+    granules place = go_low ? lowest_from(bin) : bins.first[bin], length;
+    if (!place && !(place = fresh_space() >= size ? heap.top : make_space(size, wanted)))
+        return NULL;
+    if (place == heap.top) {
+        length = lesser(wanted, fresh_space());
+        heap.top += length;
+    } else {
+        granules span = bin_remove(place), most = wanted * HOLE_STOCK_FACTOR;
+        length = span > most + FRAGMENT_MAX ? most : span;
+        split(place, span, length);
+    }
+    if (length == size) {
+        mark_small(place, size);
+        return address_of(place);
+    }
+    stock_up(place, place + length);
+    return row >= 2 * size ? cut_row(size, row) : cut_single(size);
 }
 
-OUT_OF_LINE void *cut_block(granules place, granules size)
+/* For a small size whose list is empty. A stock at the top is lengthened for a whole row. */
+OUT_OF_LINE void *allocate_small(granules size)
 {
-    return place ? cut(place, size) : NULL;
+    if (unlikely(size == ESCAPE) && quick.first[++size])
+        return quick_pop(size);
+    granules row = demand_raise(size), left = length_of(heap.stock);
+    if (likely(row < 2 * size))
+        return likely(left >= size) ? cut_single(size) : restock(size, row);
+    row = lesser(row, ROW_MAX);
+    return left >= (heap.stock.end == heap.top ? row : size) ? cut_row(size, row)
+                                                             : restock(size, row);
+}
+
+ALWAYS_INLINE void *cut_fresh(granules size)
+{
+    granules block = heap.top;
+    heap.top += size;
+    mark_large(block, size);
+    return address_of(block);
+}
+
+OUT_OF_LINE void *cut_anywhere(granules place, granules size)
+{
+    if (!place)
+        return NULL;
+    take(place, size);
+    mark_large(place, size);
+    return address_of(place);
 }
 
 OUT_OF_LINE void *grow_and_cut(granules size)
 {
     granules place = make_space(size, size);
-    return place == heap.top ? cut(heap.top, size) : cut_block(place, size);
+    return likely(place == heap.top) ? cut_fresh(size) : cut_anywhere(place, size);
+}
+
+OUT_OF_LINE void *cut_from_bin(size_t bin, granules size)
+{
+    granules block = bins.first[bin];
+    split(block, bin_pop(bin), size);
+    mark_large(block, size);
+    return address_of(block);
 }
 
 ALWAYS_INLINE void *best_fit(granules size)
 {
-    granules place = bin_find(size);
-    if (place)
-        return cut_block(place, size);
-    return fresh_space() >= size ? cut(heap.top, size) : grow_and_cut(size);
+    size_t bin = bins.total >= size ? bin_for(size) : NO_BIN;
+    if (bin != NO_BIN)
+        return cut_from_bin(bin, size);
+    return fresh_space() >= size ? cut_fresh(size) : grow_and_cut(size);
 }
 
-/* Returns the demand for a size's next row. */
-ALWAYS_INLINE uint16_t raised(granules demand)
+ALWAYS_INLINE bool is_big_block(granules size)
 {
-    granules most = lesser(QUICK_MAX + heap.end / ROW_SHARE, ROW_MAX);
-    return (uint16_t)lesser(demand + ROW_STEP + demand / ROW_GAIN_SHARE, most);
+    return size > heap.end / BIG_BLOCK_SHARE;
 }
 
-/*
- * Cuts a row of blocks, returns the first and lists the others. Rows share the cost of the search,
- * and keep blocks of a size together; those tend to be freed together, and then merge.
- */
-OUT_OF_LINE void *cut_row(granules size, granules row)
-{
-    granules demand = quick.demand[size - 1], wanted = row - row % size, place = bin_find(size);
-    if (!place && !(place = fresh_space() >= size ? heap.top : make_space(size, wanted)))
-        return NULL;
-    row = lesser(wanted, place == heap.top ? fresh_space() : free_block(place)->size);
-    /* Filling small holes one by one is no sign of great demand. */
-    bool in_full = (place == heap.top) | (row == wanted);
-    quick.demand[size - 1] = in_full ? raised(demand) : (uint16_t)demand;
-    if (row < 2 * size)
-        return cut(place, size);
-    row -= row % size;
-    take(place, row);
-    mark_row(place, place + row, size);
-    quick_fill(place + size, place + row, size);
-    return address_of(place);
-}
-
-/* For sizes up to QUICK_MAX. The first few of a size are cut singly. */
-OUT_OF_LINE void *allocate_quick(granules size)
-{
-    granules demand = quick.demand[size - 1];
-    granules row = demand + lesser(heap.end / FIRST_ROW_SHARE, ROW_MAX / 2);
-    if (row >= 2 * size)
-        return cut_row(size, row);
-    quick.demand[size - 1] = raised(demand);
-    return best_fit(size);
-}
-
-/* A flush of the quick lists that is long beside the request is left to flush_is_due. */
 OUT_OF_LINE void *merge_and_fit(granules size)
 {
-    if (size <= quick.total / PUT_OFF_SHARE)
+    if (length_of(heap.pending) == size) {
+        granules block = heap.pending.start;
+        heap.pending = (struct stretch){NONE, NONE};
+        mark_large(block, size);
+        return address_of(block);
+    }
+    if (spares.total > 0 && is_big_block(size))
         spares_flush();
-    else
-        flush(spares_flush);
+    give_up(&heap.pending);
     return best_fit(size);
 }
 
+/* For a large size that has no spare. */
 OUT_OF_LINE void *allocate_large(granules size)
 {
-    return spares.total > 0 && is_big(size) ? merge_and_fit(size) : best_fit(size);
-}
-
-/* A spare that nearly fits is given out whole. */
-OUT_OF_LINE void *nearest_spare(granules size)
-{
-    size_t list = spare_find(size);
-    granules slack = first_spare_size(list) - size;
-    spares.allowance = lesser(spares.allowance + size / SLACK_MEAN, heap.end / SLACK_SHARE);
-    if (list != NO_LIST && slack <= lesser(size / SLACK_MOST, spares.allowance)) {
-        spares.allowance -= slack;
-        spares.recent_size = first_spare_size(list);
-        spares.recent_list = (granules)list;
-        return address_of(spare_pop(list));
-    }
-    return allocate_large(size);
-}
-
-/* For sizes above QUICK_MAX that may be spares. */
-ALWAYS_INLINE void *allocate_spare(granules size)
-{
-    size_t list = spares.recent_list;
-    if (likely(size == spares.recent_size) && spares.lists.first[list] &&
-        first_spare_size(list) == size)
-        return address_of(spare_pop(list));
-    return spares.total < size ? allocate_large(size) : nearest_spare(size);
+    if (size <= SMALL_MAX)
+        __builtin_unreachable();
+    bool must_merge = heap.pending.start || (spares.total > 0 && is_big_block(size));
+    return must_merge ? merge_and_fit(size) : best_fit(size);
 }
 
 #endif

@@ -1,8 +1,11 @@
 /*
- * The bins: free blocks by size class, each class in a doubly linked ring.
+ * The bins: free blocks by size class, each class in a doubly linked list. A bit for each bin
+ * tells whether it holds anything, so no search visits an empty one.
  *
  *   | next  previous  bin  size | ...... | ....  ....  ....  size |
  *     first granule                        last granule (may be the first)
+ *
+ * `previous` is junk in a bin's first block. Granule 0 has size 0, and takes the writes for NONE.
  */
 #ifndef TUNED_BINS_H
 #define TUNED_BINS_H
@@ -10,75 +13,136 @@
 #include "classes.h"
 
 #define BIN_PART_BITS 3
-#define EXACT_BINS 32          /* smaller sizes have a bin each */
-#define LAST_BIN (NO_LIST - 1) /* takes all sizes from 1.75 MiB up */
+#define EXACT_BINS 32 /* smaller sizes have a bin each */
+#define LAST_BIN 126  /* takes all sizes from 1.75 MiB up */
+#define NO_BIN 127    /* is empty but counts as filled, which ends any search */
 
-struct free_block {
-    granules next, previous;
+struct __attribute__((may_alias)) free_block {
+    short_granules next, previous;
     uint32_t bin;
-    granules size;
+    short_granules size;
 };
 _Static_assert(sizeof(struct free_block) == GRANULE, "any granule can be a free block");
 
-static struct classes bins;
+static struct {
+    uint64_t filled[2];
+    granules total; /* of their sizes */
+    short_granules first[NO_BIN + 1];
+} bins;
 
 ALWAYS_INLINE struct free_block *free_block(granules place)
 {
     return address_of(place);
 }
 
-ALWAYS_INLINE size_t bin_of(granules size)
+/* For sizes from EXACT_BINS up. */
+ALWAYS_INLINE size_t shared_bin_of(granules size)
 {
-    size_t bin = EXACT_BINS + parts_between(EXACT_BINS, size, BIN_PART_BITS);
-    return size < EXACT_BINS ? size : bin < LAST_BIN ? bin : LAST_BIN;
+    return lesser(EXACT_BINS + parts_between(EXACT_BINS, size, BIN_PART_BITS), LAST_BIN);
 }
 
+ALWAYS_INLINE size_t bin_of(granules size)
+{
+    size_t shared = shared_bin_of(size);
+    return size < EXACT_BINS ? size : shared;
+}
+
+/* The first filled bin from `bin` on. */
+ALWAYS_INLINE size_t filled_from(size_t bin)
+{
+    uint64_t filled = bins.filled[bin / 64] >> bin % 64;
+    return filled ? bin + lowest_bit(filled) : 64 + lowest_bit(bins.filled[1]);
+}
+
+ALWAYS_INLINE void bins_clear(void)
+{
+    for (size_t word = 0; word < 2; word++)
+        for (uint64_t filled = bins.filled[word]; filled; filled &= filled - 1)
+            bins.first[word * 64 + lowest_bit(filled)] = NONE;
+    bins.filled[0] = bins.total = 0;
+    bins.filled[1] = BIT(NO_BIN % 64);
+    free_block(NONE)->size = 0;
+}
+
+/* Links a block in after `previous`, or first if that is NONE. */
+ALWAYS_INLINE void bin_link(size_t bin, granules previous, granules block, granules size)
+{
+    short_granules *link = previous ? &free_block(previous)->next : &bins.first[bin];
+    granules next = *link;
+    *link = free_block(next)->previous = (short_granules)block;
+    free_block(block)->next = (short_granules)next;
+    free_block(block)->previous = (short_granules)previous;
+    free_block(block)->bin = (uint32_t)bin;
+    free_block(block)->size = free_block(block + size - 1)->size = (short_granules)size;
+    bins.filled[bin / 64] |= BIT(bin % 64);
+    bins.total += size;
+}
+
+/* A first block that lies lower stays first. Filling low holes lets the high ones merge. */
 ALWAYS_INLINE void bin_insert(granules block, granules size)
 {
-    struct free_block *at = free_block(0);
     size_t bin = bin_of(size);
-    granules next = bins.first[bin] ? bins.first[bin] : block;
-    at[block].previous = block;
-    granules previous = at[next].previous;
-    at[block].next = next;
-    at[block].previous = previous;
-    at[block].bin = (uint32_t)bin;
-    at[block].size = at[block + size - 1].size = size;
-    at[next].previous = at[previous].next = block;
-    list_gained(&bins, bin, block);
+    bin_link(bin, bins.first[bin] < block ? bins.first[bin] : NONE, block, size);
+}
+
+/* Removes a bin's first block, and returns its size. */
+ALWAYS_INLINE granules bin_pop(size_t bin)
+{
+    struct free_block gone = *free_block(bins.first[bin]);
+    bins.first[bin] = gone.next;
+    bins.filled[bin / 64] ^= (uint64_t)(gone.next == NONE) << bin % 64;
+    bins.total -= gone.size;
+    return gone.size;
 }
 
 /* Returns the block's size. */
 ALWAYS_INLINE granules bin_remove(granules block)
 {
-    struct free_block *at = free_block(0), gone = at[block];
-    at[gone.next].previous = gone.previous;
-    at[gone.previous].next = gone.next;
-    granules first = bins.first[gone.bin], heir = gone.next == block ? NONE : gone.next;
-    list_lost(&bins, gone.bin, first == block ? heir : first);
+    struct free_block gone = *free_block(block);
+    bool was_first = bins.first[gone.bin] == block;
+    *(was_first ? &bins.first[gone.bin] : &free_block(gone.previous)->next) = gone.next;
+    free_block(gone.next)->previous = gone.previous;
+    bins.filled[gone.bin / 64] ^= (uint64_t)(was_first & (gone.next == NONE)) << gone.bin % 64;
+    bins.total -= gone.size;
     return gone.size;
 }
 
-/*
- * A free block of at least `size`, nearly the smallest; or NONE. Of the size's own bin, where not
- * all may fit, it tries only the first block (an empty bin gives granule 0, whose size is 0).
- */
-ALWAYS_INLINE granules bin_find(granules size)
+/* The first bin whose first block holds `size`, or NO_BIN. That block is nearly the best fit. */
+ALWAYS_INLINE size_t bin_for(granules size)
 {
     if (size < EXACT_BINS)
-        return bins.first[filled_from(&bins, size)];
-    size_t bin = bin_of(size);
-    return bins.first[filled_from(&bins, bin + (free_block(bins.first[bin])->size < size))];
+        return filled_from(size);
+    size_t bin = shared_bin_of(size);
+    return filled_from(bin + (free_block(bins.first[bin])->size < size));
 }
 
-/* Tries more of the size's own bin. It turns the ring, so the next search goes on from there. */
-ALWAYS_INLINE granules bin_search(granules size, granules tries)
+ALWAYS_INLINE granules bin_find(granules size)
 {
-    granules *first = &bins.first[bin_of(size)], start = *first;
-    while (start && tries-- > 0 && (*first = free_block(*first)->next) != start)
-        if (free_block(*first)->size >= size)
-            return *first;
-    return NONE;
+    return bins.first[bin_for(size)];
+}
+
+/* The lowest of the first blocks of `bin` and of the later bins for sizes under 8 KiB. */
+ALWAYS_INLINE granules lowest_from(size_t bin)
+{
+    granules lowest = bins.first[bin];
+    for (uint64_t later = bin < 64 ? bins.filled[0] >> bin : 0; later; later &= later - 1)
+        lowest = lesser(lowest, bins.first[bin + lowest_bit(later)]);
+    return lowest;
+}
+
+/* Moves what holds `size` to the front of that size's bin. Returns the sum of the other sizes. */
+static granules bin_sort(granules size)
+{
+    size_t bin = bin_of(size);
+    granules too_small = 0;
+    for (granules block = bins.first[bin], next; block; block = next) {
+        next = free_block(block)->next;
+        if (free_block(block)->size >= size)
+            bin_link(bin, NONE, block, bin_remove(block));
+        else
+            too_small += free_block(block)->size;
+    }
+    return too_small;
 }
 
 #endif

@@ -12,27 +12,42 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
-typedef uint32_t granules;
+typedef uint64_t granules;       /* wide, so that no sum overflows */
+typedef uint32_t short_granules; /* as stored in blocks and tables */
 
-#define GRANULE 16                   /* bytes */
-#define NONE 0                       /* granule 0 is in no block */
-#define HEAP_MAX (UINT32_MAX - 4096) /* 64 GiB, less a margin for sums of places */
+#define GRANULE 16          /* bytes */
+#define NONE 0              /* granule 0 is in no block */
+#define HEAP_MAX UINT32_MAX /* 64 GiB */
 
 static char *origin; /* granule 0 */
 
 ALWAYS_INLINE void *address_of(granules place)
 {
-    return origin + (size_t)place * GRANULE;
+    return origin + place * GRANULE;
 }
 
 ALWAYS_INLINE granules place_of(const void *address)
 {
-    return (granules)(((uintptr_t)address - (uintptr_t)origin) / GRANULE);
+    return ((uintptr_t)address - (uintptr_t)origin) / GRANULE;
 }
 
 ALWAYS_INLINE granules lesser(granules a, granules b)
 {
     return a < b ? a : b;
 }
+
+ALWAYS_INLINE granules greater(granules a, granules b)
+{
+    return a > b ? a : b;
+}
+
+/* For bits that are not all 0. */
+ALWAYS_INLINE uint64_t lowest_bit(uint64_t bits)
+{
+    return (unsigned)__builtin_ctzll(bits);
+}
+
+#define BIT(number) (UINT64_C(1) << (number))
+#define BITS_BELOW(number) (BIT(number) - 1)
 
 #endif

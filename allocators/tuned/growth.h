@@ -5,28 +5,33 @@
 #ifndef TUNED_GROWTH_H
 #define TUNED_GROWTH_H
 
-#include <limits.h>
-
 #include "memlib.h"
 #include "space.h"
 
 #define FIRST_STEP 128 /* granules */
 #define STEP_MIN 8
-#define STEP_SHARE 1024 /* a step is at least the heap divided by this */
+#define STEP_SHARE 512  /* a step is at least the heap divided by this */
+#define HUGE_MIN 16384  /* the junk under a block of this size is worth skipping in a copy */
+#define SKIP_SHARE 4096 /* the search for such blocks takes a step for each so many granules */
 
 /*
  * A new map covers this share more than it must. Large blocks fill a heap in few calls, which leave
  * less time for copying maps.
  */
-enum map_reserve { RESERVE_FOR_LARGE = 3, RESERVE_FOR_SMALL = 8 };
+enum map_reserve { RESERVE_IF_BUSY = 1, RESERVE_FOR_LARGE = 3, RESERVE_FOR_SMALL = 8 };
 
-static _Alignas(uint64_t) uint8_t first_map[2304];
+static _Alignas(uint64_t) uint8_t first_map[2048];
+
+static struct {
+    struct stretch map; /* empty while the map is static */
+    granules huge;      /* how much of the heap came in steps of HUGE_MIN or more */
+    granules next_sort; /* how far the heap must grow before a bin is sorted again */
+} growth;
 
 ALWAYS_INLINE void set_map(uint8_t *bytes, size_t count)
 {
-    uint64_t reach = (uint64_t)(count - MAP_MARGIN) * BYTE_CODES;
     use_map(bytes);
-    heap.mapped = reach < HEAP_MAX ? (granules)reach : HEAP_MAX;
+    heap.mapped = lesser((count - MAP_MARGIN) * CHAR_BIT, HEAP_MAX);
     heap.room = lesser(heap.end, heap.mapped);
 }
 
@@ -37,87 +42,107 @@ ALWAYS_INLINE bool heap_init(void)
         return false;
     size_t padding = -(uintptr_t)start % BYTE_COVERS;
     origin = start + padding;
+    memset(&heap, 0, sizeof heap);
+    memset(&growth, 0, sizeof growth);
     heap.top = 1;
-    heap.end = (granules)((FIRST_STEP * GRANULE - padding) / GRANULE);
-    heap.map_block = NONE;
-    heap.put_off = 0;
+    heap.end = (FIRST_STEP * GRANULE - padding) / GRANULE;
     set_map(first_map, sizeof first_map);
-    memcpy(first_map, &(uint64_t){LAST}, sizeof(uint64_t)); /* nothing merges with granule 0 */
-    free_block(NONE)->size = 0;
-    classes_clear(&bins);
+    store_word(first_map, 1); /* nothing merges with granule 0 */
+    bins_clear();
+    return true;
+}
+
+ALWAYS_INLINE bool add_to_heap(granules step)
+{
+    if (unlikely(mem_sbrk((intptr_t)(step * GRANULE)) == (void *)-1))
+        return false;
+    heap.end += step;
+    heap.room = lesser(heap.end, heap.mapped);
     return true;
 }
 
 /* Moves the break up to `end` at least. Older memlibs take an int, hence the pieces. */
-ALWAYS_INLINE bool raise_break(uint64_t end)
+OUT_OF_LINE bool raise_break(granules end)
 {
     while (heap.end < end) {
-        granules piece = lesser((granules)end - heap.end, INT_MAX / GRANULE);
-        if (end > HEAP_MAX || mem_sbrk((intptr_t)piece * GRANULE) == (void *)-1)
+        granules piece = lesser(end - heap.end, INT_MAX / GRANULE);
+        if (end > HEAP_MAX || !add_to_heap(piece))
             return false;
-        heap.end += piece;
-        heap.room = lesser(heap.end, heap.mapped);
+        growth.huge += piece >= HUGE_MIN ? piece : 0;
     }
     return true;
 }
 
 /* The size of a map for a heap of `end` granules and the map itself. */
-static granules map_size_for(uint64_t end, enum map_reserve reserve)
+static granules map_size_for(granules end, enum map_reserve reserve)
 {
-    return (granules)((end + end / reserve) / (BYTE_COVERS - 1)) + 3;
+    return greater((end + end / reserve) / (BYTE_COVERS - 1) + 2, SMALL_MAX + 1);
 }
 
-/*
- * Under huge blocks the map is nearly all junk, so this goes block by block for as long as that
- * could be the quicker way.
- */
-static void copy_map(uint8_t *to)
+static void copy_bits(uint8_t *to, granules start, granules end)
 {
-    granules block = 1;
-    memcpy(to, map, MAP_MARGIN);
-    for (granules steps = 8 + heap.top / 16384; steps > 0 && block < heap.top; steps--) {
-        memcpy(to + block / BYTE_CODES, map_byte(block), MAP_MARGIN);
-        block += code_at(block) == FREE ? free_block(block)->size : used_size(block);
-        to[(block - 1) / BYTE_CODES] = *map_byte(block - 1);
+    memcpy(to + start / CHAR_BIT, map_byte(start), (size_t)(map_byte(end) - map_byte(start)) + 1);
+}
+
+/* Copies the map up to the end of the last huge block that is soon found. Returns that place. */
+static granules copy_past_huge_blocks(uint8_t *to)
+{
+    granules copied = 0, block = 1;
+    for (granules steps = heap.top / SKIP_SHARE; steps > 0 && block < heap.top; steps--) {
+        granules size = size_at(block);
+        if (size >= HUGE_MIN) {
+            copy_bits(to, copied, block + SMALL_MAX);
+            copied = block + size - 1;
+        }
+        block += size;
     }
-    if (block < heap.top)
-        memcpy(to + block / BYTE_CODES, map_byte(block),
-               (size_t)(map_byte(heap.top) - map_byte(block)) + 1);
+    return copied;
 }
 
-/* Moves the map into a free block, or to a place at or above the top. */
+static void copy_map(uint8_t *to, size_t count)
+{
+    bool mostly_junk = growth.huge > heap.top / 2;
+    if (mostly_junk)
+        disguise_fragments(true);
+    copy_bits(to, mostly_junk ? copy_past_huge_blocks(to) : 0, heap.top);
+    set_map(to, count);
+    if (mostly_junk)
+        disguise_fragments(false);
+}
+
+/* Moves the map into a free block, or to a place at or above the top. Nothing may be pending. */
 static void move_map(granules place, granules size)
 {
-    granules old_map = heap.map_block, old_top = heap.top;
+    struct stretch old_map = growth.map;
+    granules old_top = heap.top;
     if (place < old_top) {
         take(place, size);
         mark_large(place, size);
     }
-    copy_map(address_of(place));
-    set_map(address_of(place), (size_t)size * GRANULE);
-    heap.map_block = place;
+    copy_map(address_of(place), size * GRANULE);
+    growth.map = (struct stretch){place, place + size};
     if (place >= old_top) {
         heap.top = place + size;
         mark_large(place, size);
     }
     if (place > old_top)
-        release_block(old_top, place - old_top);
-    if (old_map)
-        release_block(old_map, large_size(old_map));
+        gather(old_top, place);
+    if (old_map.start)
+        gather(old_map.start, old_map.end);
+    give_up(&heap.pending);
 }
 
 /* Moves the map above both the top and `floor`. What it passes over becomes free. */
-OUT_OF_LINE bool lift_map(uint64_t floor)
+OUT_OF_LINE bool lift_map(granules floor)
 {
-    uint64_t place = floor > heap.top ? floor : heap.top;
-    granules size = map_size_for(place, RESERVE_FOR_LARGE);
+    granules place = greater(floor, heap.top), size = map_size_for(place, RESERVE_FOR_LARGE);
     if (!raise_break(place + size))
         return false;
-    move_map((granules)place, size);
+    move_map(place, size);
     return true;
 }
 
-OUT_OF_LINE bool grow_with_map(uint64_t end, enum map_reserve reserve)
+OUT_OF_LINE bool grow_with_map(granules end, enum map_reserve reserve)
 {
     granules size = map_size_for(end, reserve), hole = bin_find(size);
     if (!raise_break(hole ? end : end + size))
@@ -126,31 +151,30 @@ OUT_OF_LINE bool grow_with_map(uint64_t end, enum map_reserve reserve)
     return true;
 }
 
-ALWAYS_INLINE granules growth_for(granules shortfall)
+/* How much the heap would grow for a fresh space of `size`, which it has not. */
+ALWAYS_INLINE granules step_for(granules size)
 {
-    granules step = STEP_MIN + heap.end / STEP_SHARE;
-    return shortfall > step ? shortfall : step;
+    return greater(size - fresh_space(), STEP_MIN + heap.end / STEP_SHARE);
 }
 
 /* Makes the fresh space at least `size`. This may move the map, and so the top. */
 ALWAYS_INLINE bool grow(granules size, enum map_reserve reserve)
 {
-    uint64_t needed = (uint64_t)heap.top + size;
-    if (unlikely(needed > heap.mapped))
-        return grow_with_map(needed, reserve);
-    uint64_t ample = (uint64_t)heap.end + growth_for(0);
-    return raise_break(needed > ample ? needed : ample) || raise_break(needed);
+    granules end = heap.top + size, step = step_for(size);
+    if (unlikely(end > heap.mapped))
+        return grow_with_map(end, reserve);
+    if (likely(step < HUGE_MIN) && likely(add_to_heap(step)))
+        return true;
+    return raise_break(end);
 }
 
 /* Moves the map away if it parts the space for a much larger block. Returns the space, or NONE. */
-ALWAYS_INLINE granules displace_map(granules size)
+OUT_OF_LINE granules displace_map(granules size)
 {
-    granules block = heap.map_block;
-    if (!block || size / 2 < large_size(block))
-        return NONE;
-    granules start = block - free_before(block), end = block + large_size(block);
-    bool helps = end == heap.top ? block - start > size / 8 : end + space_at(end) - start >= size;
-    return helps && lift_map((uint64_t)start + size) ? start : NONE;
+    granules below = free_before(growth.map.start), end = growth.map.end;
+    granules start = growth.map.start - below;
+    bool helps = end == heap.top ? below > size / 8 : end + space_at(end) - start >= size;
+    return helps && lift_map(start + size) ? start : NONE;
 }
 
 #endif

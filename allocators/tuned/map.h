@@ -1,32 +1,37 @@
 /*
- * The map: a code of two bits for each granule, which does the work of headers and footers.
+ * The map: one bit for each granule, which does the work of headers and footers.
  *
- *            small block       large block                      free block
- *   heap   | payload         | payload                        | links ...   size |
- *   map    | 0  0  0  LAST   | LARGE  size  junk ...   LAST   | FREE  junk  FREE |
+ *            small block    large block                     free block
+ *   heap   | payload      | payload                       | links ...         size |
+ *   map    | 0 0 ... 0 1  | escape  0  size  junk ...  1  | escape  1  junk ...  0 |
  *
- * A small block's size is the distance to its LAST: one load and a count of zeros. A large block
- * has enough of the map to itself to spell out its size, in the bytes after the one with LARGE.
- * Junk is never looked at, so marking a block takes the same time whatever its size.
+ * A small block's size is the distance to its 1: one load and a count of zeros. One small size is
+ * never given out, and its bits are the escape that opens the other two kinds. The last bit tells
+ * the next block whether this one is in use. Junk is never looked at, so marking a block takes the
+ * same time whatever its size.
+ *
+ * A free block too short for the escape is a "fragment". It has only its last bit, so it can be
+ * seen from the block above it, but not from the block below.
  */
 #ifndef TUNED_MAP_H
 #define TUNED_MAP_H
 
+#include <limits.h>
 #include <string.h>
 
 #include "granule.h"
 
-enum code { INSIDE, LAST, LARGE, FREE };
-#define CODE_BITS 2
-#define CODE_MASK 3U
-#define BYTE_CODES 4
-#define WORD_CODES 32
-#define SMALL_MAX (WORD_CODES - BYTE_CODES)        /* one load is sure to see this many codes */
-#define MAP_MARGIN (2 * sizeof(uint64_t))          /* bytes that may be read from any code on */
-#define BYTE_COVERS ((size_t)BYTE_CODES * GRANULE) /* the origin is a multiple of this */
+#define WORD_BITS 64
+#define SMALL_MAX (WORD_BITS - CHAR_BIT) /* one load is sure to see this many bits */
+#define ESCAPE 23                        /* the longest that leaves room for a size */
+#define FRAGMENT_MAX (ESCAPE + 1)
+#define LARGE_CODE BIT(ESCAPE - 1)
+#define FREE_CODE (LARGE_CODE | BIT(ESCAPE))
+#define MAP_MARGIN sizeof(uint64_t)              /* bytes that may be read from any bit on */
+#define BYTE_COVERS ((size_t)CHAR_BIT * GRANULE) /* the origin is a multiple of this */
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes and words agree on the order");
-_Static_assert(SMALL_MAX >= (1 + sizeof(granules)) * BYTE_CODES, "a size ends before its LAST");
+_Static_assert(ESCAPE + 1 + sizeof(short_granules) * CHAR_BIT <= SMALL_MAX, "a size is in sight");
 
 static uint8_t *map;
 static uintptr_t map_of_address_0; /* saves mm_free from subtracting the origin */
@@ -37,14 +42,20 @@ ALWAYS_INLINE void use_map(uint8_t *bytes)
     map_of_address_0 = (uintptr_t)bytes - (uintptr_t)origin / BYTE_COVERS;
 }
 
-ALWAYS_INLINE uint8_t *map_byte(granules place)
+/* The least size from `size` up that a block in use may have. */
+ALWAYS_INLINE granules legal_size(granules size)
 {
-    return map + place / BYTE_CODES;
+    return size + (size == ESCAPE);
 }
 
-ALWAYS_INLINE unsigned map_shift(granules place)
+ALWAYS_INLINE uint8_t *map_byte(granules place)
 {
-    return place % BYTE_CODES * CODE_BITS;
+    return map + place / CHAR_BIT;
+}
+
+ALWAYS_INLINE uint8_t *map_word(granules place)
+{
+    return map + place / WORD_BITS * sizeof(uint64_t);
 }
 
 ALWAYS_INLINE uint64_t load_word(const uint8_t *bytes)
@@ -54,112 +65,98 @@ ALWAYS_INLINE uint64_t load_word(const uint8_t *bytes)
     return word;
 }
 
-ALWAYS_INLINE granules load_granules(const uint8_t *bytes)
+ALWAYS_INLINE void store_word(uint8_t *bytes, uint64_t word)
 {
-    granules value;
-    memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
-ALWAYS_INLINE enum code code_at(granules place)
-{
-    return (enum code)((unsigned)*map_byte(place) >> map_shift(place) & CODE_MASK);
-}
-
-/* The codes from `place` on, with the first in the lowest bits. */
-ALWAYS_INLINE uint64_t codes_from(granules place)
-{
-    return load_word(map_byte(place)) >> map_shift(place);
-}
-
-/* The same for an address. */
-ALWAYS_INLINE uint64_t codes_of(const void *payload)
-{
-    uintptr_t address = (uintptr_t)payload;
-    uintptr_t shift = address / (GRANULE / CODE_BITS) & (BYTE_CODES - 1) * CODE_BITS;
-    return load_word((uint8_t *)(map_of_address_0 + address / BYTE_COVERS)) >> shift;
-}
-
-/* How many codes come before the first bit that is set. */
-ALWAYS_INLINE size_t codes_before(uint64_t bits)
-{
-    return (size_t)(unsigned)__builtin_ctzll(bits) / CODE_BITS;
-}
-
-ALWAYS_INLINE granules large_size(granules block)
-{
-    return load_granules(map_byte(block) + 1);
-}
-
-ALWAYS_INLINE granules used_size(granules block)
-{
-    uint64_t codes = codes_from(block);
-    return codes & LARGE ? large_size(block) : (granules)codes_before(codes) + 1;
-}
-
-ALWAYS_INLINE void set_code(granules place, enum code code)
-{
-    uint8_t *byte = map_byte(place);
-    unsigned shift = map_shift(place);
-    *byte = (uint8_t)((*byte | CODE_MASK << shift) ^ (code ^ CODE_MASK) << shift);
-}
-
-/* The bits of that many codes, from 1 to WORD_CODES. */
-#define MASK_OF(count) (UINT64_MAX >> (64 - (count)*CODE_BITS) % 64)
-
-ALWAYS_INLINE void blend_word(uint8_t *bytes, uint64_t mask, uint64_t bits)
-{
-    uint64_t word = load_word(bytes);
-    word ^= (word ^ bits) & mask;
     memcpy(bytes, &word, sizeof word);
 }
 
-/* Works on two aligned words, because a load that half overlaps a recent store has to wait. */
-ALWAYS_INLINE void set_codes(granules place, granules count, uint64_t codes)
+/* The bits from a block's start on, with the first in the lowest. */
+ALWAYS_INLINE uint64_t code_of(const void *block)
 {
-    uint8_t *word = map + place / WORD_CODES * sizeof codes;
-    unsigned shift = place * CODE_BITS % 64;
-    uint64_t mask = MASK_OF(count);
-    blend_word(word, mask << shift, codes << shift);
-    blend_word(word + sizeof codes, mask >> 1 >> (63 - shift), codes >> 1 >> (63 - shift));
+    uintptr_t address = (uintptr_t)block;
+    uint8_t *byte = (uint8_t *)(map_of_address_0 + address / BYTE_COVERS);
+    return load_word(byte) >> address / GRANULE % CHAR_BIT;
+}
+
+/* ESCAPE for a large block. */
+ALWAYS_INLINE granules small_size(uint64_t code)
+{
+    return lowest_bit(code) + 1;
+}
+
+ALWAYS_INLINE granules large_size(uint64_t code)
+{
+    return (short_granules)(code >> (ESCAPE + 1));
+}
+
+ALWAYS_INLINE granules used_size(const void *block)
+{
+    uint64_t code = code_of(block);
+    return small_size(code) == ESCAPE ? large_size(code) : small_size(code);
+}
+
+/* Is the block that ends at `place` free? */
+ALWAYS_INLINE bool follows_free(granules place)
+{
+    return !((unsigned)*map_byte(place - 1) >> (place - 1) % CHAR_BIT & 1);
+}
+
+/* Never true of a block in use, but a fragment's junk may look so. */
+ALWAYS_INLINE bool has_free_code(granules place)
+{
+    uint32_t bits;
+    memcpy(&bits, map_byte(place), sizeof bits);
+    return (bits >> place % CHAR_BIT & BITS_BELOW(ESCAPE + 1)) == FREE_CODE;
+}
+
+ALWAYS_INLINE void put_bits(granules place, granules count, uint64_t bits)
+{
+    uint64_t word = load_word(map_byte(place)), shift = place % CHAR_BIT;
+    store_word(map_byte(place), word ^ ((word ^ bits << shift) & BITS_BELOW(count) << shift));
+}
+
+/* Reads just a byte where it can, because a load that half overlaps a recent store has to wait. */
+ALWAYS_INLINE void put_code(granules block, granules size, uint64_t code)
+{
+    uint64_t shift = block % CHAR_BIT;
+    if (likely(size >= WORD_BITS))
+        store_word(map_byte(block), (*map_byte(block) & BITS_BELOW(shift)) | code << shift);
+    else
+        put_bits(block, size, code);
 }
 
 ALWAYS_INLINE void mark_large(granules block, granules size)
 {
-    memcpy(map_byte(block) + 1, &size, sizeof size);
-    set_code(block, LARGE);
-    set_code(block + size - 1, LAST);
+    granules last = block + size - 1;
+    put_code(block, size, LARGE_CODE | size << (ESCAPE + 1));
+    *map_byte(last) |= (uint8_t)BIT(last % CHAR_BIT);
+}
+
+ALWAYS_INLINE void mark_small(granules block, granules size)
+{
+    put_bits(block, size, BIT(size - 1));
 }
 
 ALWAYS_INLINE void mark_used(granules block, granules size)
 {
     if (size <= SMALL_MAX)
-        set_codes(block, size, (uint64_t)LAST << (size - 1) * CODE_BITS);
+        mark_small(block, size);
     else
         mark_large(block, size);
 }
 
-/* For each small size, how much of a word whole blocks fill, and their codes (999999 / 99 =
- * 010101). */
-#define STRIDE(size) (WORD_CODES - WORD_CODES % (size))
-#define ROW_CODES(size) (MASK_OF(STRIDE(size)) / MASK_OF(size) * LAST << ((size)-1) * CODE_BITS)
-#define FOUR(F, n) F((n) + 1), F((n) + 2), F((n) + 3), F((n) + 4)
-#define EACH_SMALL_SIZE(F) \
-    FOUR(F, 0), FOUR(F, 4), FOUR(F, 8), FOUR(F, 12), FOUR(F, 16), FOUR(F, 20), FOUR(F, 24)
-static const uint8_t strides[SMALL_MAX] = {EACH_SMALL_SIZE(STRIDE)};
-static const uint64_t row_codes[SMALL_MAX] = {EACH_SMALL_SIZE(ROW_CODES)};
-
-/* Marks blocks of one size from `place` up to `end`; small ones a word's worth at a time. */
-ALWAYS_INLINE void mark_row(granules place, granules end, granules size)
+/* Enough for what is left of a free block, whose last bit is 0 already. */
+ALWAYS_INLINE void mark_free_start(granules block, granules size)
 {
-    if (size > SMALL_MAX) {
-        for (; place < end; place += size)
-            mark_large(place, size);
-        return;
-    }
-    granules stride = strides[size - 1];
-    for (; place < end; place += stride)
-        set_codes(place, lesser(stride, end - place), row_codes[size - 1]);
+    if (size > FRAGMENT_MAX)
+        put_code(block, size, FREE_CODE);
+}
+
+ALWAYS_INLINE void mark_free(granules block, granules size)
+{
+    granules last = block + size - 1;
+    mark_free_start(block, size);
+    *map_byte(last) &= (uint8_t)~BIT(last % CHAR_BIT);
 }
 
 #endif

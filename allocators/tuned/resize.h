@@ -5,10 +5,11 @@
 #include "allocate.h"
 
 #define LEFT_MIN 16
+#define LEFT_SHARE 256
 #define SLIDE_SHARE 16 /* a block is not copied to gain less than this share of its size */
 
-/* The first place from `place` on that is not free, or the top. */
-static granules skip_free(granules place)
+/* The first place from `place` on that is not in a hole, or the top. */
+static granules skip_hole(granules place)
 {
     return place == heap.top ? place : place + space_at(place);
 }
@@ -16,39 +17,37 @@ static granules skip_free(granules place)
 /* How far a block could grow, with a map that is cheaper to move than it is out of the way. */
 static granules reach_of(granules block, granules size)
 {
-    granules end = skip_free(block + size);
-    if (end != heap.map_block || large_size(end) >= size)
-        return end;
-    return skip_free(end + large_size(end));
+    granules end = skip_hole(block + size);
+    return end == growth.map.start && length_of(growth.map) < size ? skip_hole(growth.map.end)
+                                                                   : end;
 }
 
 /* Makes room for `extra` granules at `place`, by growing the heap or moving the map. */
 static bool grow_above(granules place, granules extra)
 {
-    uint64_t end = (uint64_t)place + extra;
+    granules end = place + extra;
     return place == heap.top && end <= heap.mapped ? grow(extra, RESERVE_FOR_LARGE) : lift_map(end);
 }
 
 /*
- * Slides a block down into the free block before it, if that makes it fit and is worth the copy.
+ * Slides a block down into the free space before it, if that makes it fit and is worth the copy.
  * The highest block leaves a little below it: otherwise the next small block would land on top of
  * it, and it would have to move whole.
  */
 static granules slide_down(granules block, granules old_size, granules size, bool highest)
 {
     granules before = free_before(block), after = block + old_size;
-    granules left = highest ? lesser(before, LEFT_MIN + size / BIG_SHARE) : 0;
+    granules left = highest ? lesser(before, LEFT_MIN + size / LEFT_SHARE) : 0;
     granules distance = before - left, above = lesser(space_at(after), size - old_size);
     if (distance + old_size + above < size || distance < old_size / SLIDE_SHARE)
         return NONE;
-    granules start = block - before, place = block - distance;
-    bin_remove(start);
+    granules start = take_before(block), place = block - distance;
     if (above > 0)
         take(after, above);
-    memmove(address_of(place), address_of(block), (size_t)old_size * GRANULE);
+    memmove(address_of(place), address_of(block), old_size * GRANULE);
     mark_used(place, size);
     if (left > 0)
-        release_block(start, left);
+        release(start, place);
     trim(place, distance + old_size + above, size);
     return place;
 }
@@ -56,13 +55,17 @@ static granules slide_down(granules block, granules old_size, granules size, boo
 /* What waits may hide room for a block, beside it or elsewhere. */
 static void merge_around(granules block, granules old_size, granules size)
 {
-    if (is_big(size))
+    if (spares.busy_max && may_wait(size))
+        give_up(&heap.pending);
+    else
         spares_flush();
+    if (is_stock(block + old_size))
+        give_up(&heap.stock);
     if (reach_of(block, old_size) != heap.top)
         return;
-    bool could_slide = is_big(size) && block > old_size / SLIDE_SHARE;
-    if (could_slide || flush_is_due(size - old_size))
-        quick_flush();
+    bool could_slide = is_big_step(size) && block > old_size / SLIDE_SHARE;
+    if (sweep_is_due(could_slide ? size : size - old_size))
+        sweep(unswept() + size - old_size);
 }
 
 /* Returns the block's new place, or NONE if it has to be moved elsewhere. */

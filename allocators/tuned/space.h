@@ -4,7 +4,7 @@
  *   | 0 | used and free blocks | fresh space |
  *                              top           end, at the break
  *
- * No free block touches another, or the top.
+ * No free block touches the top. One that follows another is a fragment, which a sweep will merge.
  */
 #ifndef TUNED_SPACE_H
 #define TUNED_SPACE_H
@@ -12,92 +12,128 @@
 #include "bins.h"
 #include "map.h"
 
+struct stretch {
+    granules start, end;
+};
+
 static struct {
     granules top, end;
-    granules mapped;    /* how far the map reaches */
-    granules room;      /* how far the top may rise: the lesser of end and mapped */
-    granules map_block; /* NONE while the map is static */
-    granules put_off;   /* how much it has grown to put off flushes */
+    granules mapped;        /* how far the map reaches */
+    granules room;          /* how far the top may rise: the lesser of end and mapped */
+    granules chipped;       /* the sizes of the fragments left by splits since the last sweep */
+    struct stretch stock;   /* where small blocks are cut; to its neighbours it is in use */
+    struct stretch pending; /* freed blocks that are to be released as one; in use as well */
 } heap;
+
+ALWAYS_INLINE granules length_of(struct stretch stretch)
+{
+    return stretch.end - stretch.start;
+}
 
 ALWAYS_INLINE granules fresh_space(void)
 {
     return heap.room - heap.top;
 }
 
-/* The size of the free block that ends at `place`, or 0. */
-ALWAYS_INLINE granules free_before(granules place)
+ALWAYS_INLINE bool is_stock(granules place)
 {
-    return code_at(place - 1) == FREE ? free_block(place - 1)->size : 0;
+    return place == heap.stock.start && length_of(heap.stock) > 0;
 }
 
-/* The size of the free block or the fresh space that starts at `place`, or 0. */
+/* Does a free block, and no mere fragment, start at this boundary under the top? */
+ALWAYS_INLINE bool is_hole(granules place)
+{
+    return has_free_code(place) && !is_stock(place) && free_block(place)->size > FRAGMENT_MAX;
+}
+
+/* The size of the hole or the fresh space that starts at `place`, or 0. */
 ALWAYS_INLINE granules space_at(granules place)
 {
     if (place == heap.top)
         return fresh_space();
-    return code_at(place) == FREE ? free_block(place)->size : 0;
+    return is_hole(place) ? free_block(place)->size : 0;
+}
+
+/* How much is free right below `place`. */
+static granules free_before(granules place)
+{
+    granules start = place;
+    while (follows_free(start))
+        start -= free_block(start - 1)->size;
+    return place - start;
+}
+
+/* Takes that out of the bins, and returns where it starts. */
+ALWAYS_INLINE granules take_before(granules place)
+{
+    while (follows_free(place)) {
+        place -= free_block(place - 1)->size;
+        bin_remove(place);
+    }
+    return place;
 }
 
 /* Makes a stretch free, and merges it with its neighbours. */
-ALWAYS_INLINE void release(granules start, granules size)
+OUT_OF_LINE void release(granules start, granules end)
 {
-    granules end = start + size;
-    if (code_at(start - 1) == FREE) {
-        start -= free_block(start - 1)->size;
-        bin_remove(start);
-    }
+    start = take_before(start);
     if (end == heap.top) {
         heap.top = start;
         return;
     }
-    if (code_at(end) == FREE)
+    if (is_hole(end))
         end += bin_remove(end);
     bin_insert(start, end - start);
-    set_code(start, FREE);
-    set_code(end - 1, FREE);
+    mark_free(start, end - start);
 }
 
-OUT_OF_LINE void release_block(granules start, granules size)
+ALWAYS_INLINE void give_up(struct stretch *stretch)
 {
-    release(start, size);
+    struct stretch gone = *stretch;
+    *stretch = (struct stretch){NONE, NONE};
+    if (length_of(gone) > 0)
+        release(gone.start, gone.end);
 }
 
-/* Blocks that were freed in turn are often neighbours, and are then released as one. */
-struct stretch {
-    granules start, end;
-};
-
-ALWAYS_INLINE void release_gathered(struct stretch gathered)
+/* Blocks that are freed in turn are often neighbours. Adds this one to them, if it is. */
+ALWAYS_INLINE bool joins_pending(granules start, granules end)
 {
-    if (gathered.start)
-        release(gathered.start, gathered.end - gathered.start);
+    if (start == heap.pending.end)
+        heap.pending.end = end;
+    else if (end == heap.pending.start)
+        heap.pending.start = start;
+    else
+        return false;
+    return true;
 }
 
-ALWAYS_INLINE void gather(struct stretch *gathered, granules block, granules size)
+/* Releases a stretch, by the time that the pending one is given up. */
+ALWAYS_INLINE void gather(granules start, granules end)
 {
-    if (block == gathered->end) {
-        gathered->end += size;
-    } else if (block + size == gathered->start) {
-        gathered->start = block;
-    } else {
-        release_gathered(*gathered);
-        *gathered = (struct stretch){block, block + size};
-    }
+    if (joins_pending(start, end))
+        return;
+    give_up(&heap.pending);
+    heap.pending = (struct stretch){start, end};
+}
+
+/* Puts back all but the first `size` of a free block of `span` that has left its bin. */
+ALWAYS_INLINE void split(granules place, granules span, granules size)
+{
+    granules rest = span - size;
+    if (rest == 0)
+        return;
+    bin_insert(place + size, rest);
+    mark_free_start(place + size, rest);
+    heap.chipped += rest <= FRAGMENT_MAX ? rest : 0;
 }
 
 /* Takes `size` granules from the start of a free block or the fresh space, to be marked next. */
-ALWAYS_INLINE void take(granules place, granules size)
+OUT_OF_LINE void take(granules place, granules size)
 {
-    if (place == heap.top) {
+    if (place == heap.top)
         heap.top += size;
-        return;
-    }
-    granules rest = bin_remove(place) - size;
-    if (rest > 0) {
-        bin_insert(place + size, rest);
-        set_code(place + size, FREE);
-    }
+    else
+        split(place, bin_remove(place), size);
 }
 
 /* Keeps the first `size` granules of a stretch of `span` as a block, and frees the rest. */
@@ -105,7 +141,23 @@ static void trim(granules block, granules span, granules size)
 {
     mark_used(block, size);
     if (span > size)
-        release_block(block + size, span - size);
+        release(block + size, block + span);
+}
+
+/* The map can be read from block to block only while fragments pass for used single granules. */
+static void disguise_fragments(bool as_used)
+{
+    for (granules size = 1; size <= FRAGMENT_MAX; size++)
+        for (granules block = bins.first[size]; block; block = free_block(block)->next)
+            put_bits(block, size, as_used ? UINT64_MAX : 0);
+}
+
+/* The size of whatever starts at this boundary, while fragments are disguised. */
+static granules size_at(granules place)
+{
+    if (is_stock(place))
+        return length_of(heap.stock);
+    return has_free_code(place) ? free_block(place)->size : used_size(address_of(place));
 }
 
 #endif

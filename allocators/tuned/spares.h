@@ -1,99 +1,178 @@
 /*
- * The spares: freed blocks too large for a quick list, which wait unmerged for a request of nearly
- * their size. They too count as in use. They are linked through the map, which is far more likely
- * to be in the cache than they are.
+ * The spares: freed large blocks that wait unmerged, and count as in use. Merging at once wastes
+ * least, so a large block waits in just two cases.
  *
- *   map   | LARGE  size  junk | next  junk ...  LAST |
- *           first word
+ * - Its size is the favourite: the last to be asked for twice running.
+ * - The heap is busy: most frees are of large blocks, so merging them would be most of the work.
+ *   Then all wait, in lists by size class, and go out whole to a request of nearly their size.
+ *
+ *   | next  ....  ....  size | ...... |
  */
 #ifndef TUNED_SPARES_H
 #define TUNED_SPARES_H
 
 #include "quick.h"
+#include "space.h"
 
-#define SPARE_PART_BITS 4
+#define SPARE_SHARE 32 /* a block above this share of the heap never waits */
 #define SPARE_MAX 8192
-#define SPARE_SHARE 8 /* a block above this share of the heap is merged at once */
+#define SPARE_PART_BITS 4
+#define SPARE_CLASSES 120
+#define SPARE_REACH 3 /* how many classes a request looks in */
 
-_Static_assert(QUICK_MAX >= (sizeof(uint64_t) + sizeof(granules)) * BYTE_CODES,
-               "a link ends before its LAST");
+/* Pressure rises with each large block that is merged, and falls by each small granule freed. */
+#define PRESSURE_OF_MERGE 24
+#define RELIEF_OF_GROWTH 4
+#define PRESSURE_WHEN_BUSY 512
 
 static struct {
-    struct classes lists;
-    granules total;                    /* of their sizes */
-    granules recent_size, recent_list; /* of the last exact match */
-    granules allowance;                /* the slack that may still be given out */
+    granules total; /* of their sizes */
+    granules favourite, last_size;
+    struct waiting_block *favourites;
+    granules busy_max; /* the largest size that waits by class; 0 unless the heap is busy */
+    granules pressure, freed_seen;
 } spares;
 
-ALWAYS_INLINE void spares_clear(void)
+static short_granules spares_by_class[SPARE_CLASSES]; /* junk unless the heap is busy */
+
+ALWAYS_INLINE bool may_wait(granules size)
 {
-    classes_clear(&spares.lists);
-    spares.total = spares.recent_size = spares.allowance = 0;
+    return size <= heap.end / SPARE_SHARE;
 }
 
-ALWAYS_INLINE bool may_be_spare(size_t size)
+ALWAYS_INLINE void favourite_push(struct waiting_block *block, granules size)
 {
-    return size <= SPARE_MAX && size <= heap.end / SPARE_SHARE;
-}
-
-ALWAYS_INLINE size_t spare_list_of(granules size)
-{
-    return parts_between(QUICK_MAX, size, SPARE_PART_BITS);
-}
-
-ALWAYS_INLINE uint8_t *spare_link(granules block)
-{
-    return map_byte(block) + sizeof(uint64_t);
-}
-
-ALWAYS_INLINE void spare_push(size_t list, granules block, granules size)
-{
-    memcpy(spare_link(block), &spares.lists.first[list], sizeof(granules));
-    list_gained(&spares.lists, list, block);
+    block->next = spares.favourites;
+    spares.favourites = block;
     spares.total += size;
 }
 
-ALWAYS_INLINE granules spare_pop(size_t list)
+ALWAYS_INLINE void *favourite_pop(granules size)
 {
-    granules block = spares.lists.first[list];
-    spares.total -= large_size(block);
-    list_lost(&spares.lists, list, load_granules(spare_link(block)));
+    struct waiting_block *block = spares.favourites;
+    spares.favourites = block->next;
+    spares.total -= size;
     return block;
 }
 
-/* Junk for an empty list. */
-ALWAYS_INLINE granules first_spare_size(size_t list)
+ALWAYS_INLINE size_t spare_class_of(granules size)
 {
-    return large_size(spares.lists.first[list]);
+    return parts_between(SMALL_MAX, size, SPARE_PART_BITS);
 }
 
-/* The first list whose head holds `size`, from QUICK_MAX to SPARE_MAX; or NO_LIST. */
-ALWAYS_INLINE size_t spare_find(granules size)
+ALWAYS_INLINE void spare_push(struct free_block *block, granules size)
 {
-    size_t list = spare_list_of(size);
-    return filled_from(&spares.lists, list + (first_spare_size(list) < size));
+    short_granules *first = &spares_by_class[spare_class_of(size)];
+    block->next = *first;
+    block->size = (short_granules)size;
+    *first = (short_granules)place_of(block);
+    spares.total += size;
 }
 
-OUT_OF_LINE void spare_release(size_t list)
+ALWAYS_INLINE struct free_block *spare_pop(size_t class)
 {
-    granules block = spare_pop(list);
-    release(block, large_size(block));
+    struct free_block *block = free_block(spares_by_class[class]);
+    spares_by_class[class] = block->next;
+    spares.total -= block->size;
+    return block;
 }
 
-/* Merges all the spares into the free space. */
-static void spares_flush(void)
+/* A spare that holds `size`, and little more; or NULL. */
+ALWAYS_INLINE void *spare_near(granules size)
 {
-    struct stretch gathered = {NONE, NONE};
-    for (size_t list = 0; (list = filled_from(&spares.lists, list)) != NO_LIST;) {
-        granules block = spares.lists.first[list];
-        for (granules next; block; block = next) {
-            next = load_granules(spare_link(block));
-            gather(&gathered, block, large_size(block));
+    size_t class = spare_class_of(size);
+    if (free_block(spares_by_class[class])->size >= size)
+        return spare_pop(class);
+#pragma GCC unroll 4
+    for (size_t step = 1; step < SPARE_REACH; step++)
+        if (spares_by_class[class + step])
+            return spare_pop(class + step);
+    return NULL;
+}
+
+ALWAYS_INLINE void gather_favourite(void)
+{
+    granules block = place_of(favourite_pop(spares.favourite));
+    gather(block, block + spares.favourite);
+}
+
+OUT_OF_LINE void choose_favourite(granules size)
+{
+    while (spares.favourites)
+        gather_favourite();
+    spares.favourite = size;
+}
+
+/* Merges all the spares, and what is pending, into the free space. */
+OUT_OF_LINE void spares_flush(void)
+{
+    while (spares.favourites)
+        gather_favourite();
+    for (size_t class = 0; spares.total > 0; class ++) {
+        while (spares_by_class[class]) {
+            struct free_block *block = spare_pop(class);
+            gather(place_of(block), place_of(block) + block->size);
         }
-        list_lost(&spares.lists, list, NONE);
     }
-    release_gathered(gathered);
-    spares.total = 0;
+    give_up(&heap.pending);
+}
+
+/* Returns the new pressure. */
+ALWAYS_INLINE granules press(granules rise, granules fall)
+{
+    granules pressure = spares.pressure + rise;
+    fall += quick.freed - spares.freed_seen;
+    spares.freed_seen = quick.freed;
+    return spares.pressure = pressure > fall ? pressure - fall : 0;
+}
+
+ALWAYS_INLINE void stay_busy(void)
+{
+    spares.busy_max = lesser(heap.end / SPARE_SHARE, SPARE_MAX);
+}
+
+OUT_OF_LINE void become_busy(void)
+{
+    memset(spares_by_class, 0, sizeof spares_by_class);
+    stay_busy();
+}
+
+/* Releases a stretch of large blocks, and notes the work. */
+OUT_OF_LINE void merge_large(granules start, granules end)
+{
+    if (!spares.busy_max && may_wait(end - start) &&
+        press(PRESSURE_OF_MERGE, 0) >= PRESSURE_WHEN_BUSY)
+        become_busy();
+    release(start, end);
+}
+
+/*
+ * For a large block that does not wait. It is pending until the next such block or the next search
+ * of the bins, unless it can simply go back to the fresh space.
+ */
+OUT_OF_LINE void free_unwanted(granules start, granules size)
+{
+    struct stretch earlier = {NONE, NONE};
+    if (!joins_pending(start, start + size)) {
+        earlier = heap.pending;
+        heap.pending = (struct stretch){start, start + size};
+    }
+    if (heap.pending.end == heap.top && !follows_free(heap.pending.start)) {
+        heap.top = heap.pending.start;
+        heap.pending = earlier;
+    } else if (earlier.start) {
+        merge_large(earlier.start, earlier.end);
+    }
+}
+
+ALWAYS_INLINE void free_large(void *block, granules size)
+{
+    if (unlikely(size <= spares.busy_max))
+        spare_push(block, size);
+    else if (likely(size == spares.favourite))
+        favourite_push(block, size);
+    else
+        free_unwanted(place_of(block), size);
 }
 
 #endif

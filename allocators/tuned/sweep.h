@@ -1,61 +1,176 @@
 /*
- * The sweep: merging many small blocks at once. All that is free is painted FREE in the map from
- * end to end, and one pass then puts each unbroken stretch in a bin. That is O(heap), but a word of
- * the map at a time, so it pays when a good share of the heap is to be merged.
+ * The sweep: merging all the small blocks that wait. Each flips the bits at its start and its end
+ * in a table of edges. Where two blocks meet, the flips cancel, and the bits that remain are the
+ * starts and ends of unbroken runs, in the order of their addresses.
+ *
+ *   heap    | used | waits | waits | waits | used | waits | used |
+ *   edges          1       0       0       1      1       1
+ *
+ * The table is on the stack, and covers a window of the heap. Blocks beyond the first window are
+ * dealt into piles by their addresses, and each pile then has its turn.
  */
 #ifndef TUNED_SWEEP_H
 #define TUNED_SWEEP_H
 
-#include "space.h"
+#include "stock.h"
 
-#define LARGE_OR_FREE (UINT64_MAX / CODE_MASK * LARGE) /* the bit that they share, in each code */
+#define WINDOW_BITS 16
+#define WINDOW_WORDS (BIT(WINDOW_BITS) / WORD_BITS + 8) /* its last block may reach beyond it */
+#define PILE_BITS 8
+#define PILES BIT(PILE_BITS)
+#define FRAGMENT_PRICE 8 /* old fragments are swept again after this many granules for each */
 
-/* Paints at most WORD_CODES granules. */
-ALWAYS_INLINE void sweep_paint(granules place, granules count)
+_Static_assert(HEAP_MAX < BIT(WINDOW_BITS + 2 * PILE_BITS), "two deals are enough");
+
+static struct {
+    granules fragments; /* how many sweeps have left since they were last swept again */
+    granules credit;    /* what the sweeps since then were worth */
+} sweeps;
+
+struct window {
+    uint64_t edges[WINDOW_WORDS];
+    uint8_t touched[WINDOW_WORDS]; /* 1 for each word of edges that may not be 0 */
+    size_t words;                  /* how many the heap needs */
+};
+
+struct piles {
+    short_granules first[PILES]; /* linked by next, with their sizes */
+    unsigned bits;               /* each covers 2^bits granules */
+};
+
+ALWAYS_INLINE void flip(struct window *window, granules offset)
 {
-    set_codes(place, count, UINT64_MAX);
+    window->edges[offset / WORD_BITS] ^= BIT(offset % WORD_BITS);
+    window->touched[offset / WORD_BITS] = 1;
 }
 
-/* Empties the bins, and paints what they held. */
-static void sweep_begin(void)
+ALWAYS_INLINE void flip_ends(struct window *window, granules block, granules size)
 {
-    for (size_t bin = 0; (bin = filled_from(&bins, bin)) != NO_LIST;) {
-        granules block = bins.first[bin];
-        do {
-            granules end = block + free_block(block)->size;
-            for (granules place = block; place < end; place += WORD_CODES)
-                sweep_paint(place, lesser(end - place, WORD_CODES));
-            block = free_block(block)->next;
-        } while (block != bins.first[bin]);
-        list_lost(&bins, bin, NONE);
+    flip(window, block % BIT(WINDOW_BITS));
+    flip(window, block % BIT(WINDOW_BITS) + size);
+}
+
+ALWAYS_INLINE void deal(struct piles *piles, granules block, granules size)
+{
+    short_granules *first = &piles->first[(block >> piles->bits) % PILES];
+    free_block(block)->next = *first;
+    free_block(block)->size = (short_granules)size;
+    *first = (short_granules)block;
+}
+
+/* Releases the runs in the window that starts at `base`, and leaves it clear. */
+OUT_OF_LINE void release_runs(struct window *window, granules base)
+{
+    granules start = NONE;
+    for (size_t group = 0; group < window->words; group += sizeof(uint64_t)) {
+        for (uint64_t touched = load_word(&window->touched[group]); touched;
+             touched &= touched - 1) {
+            size_t word = group + lowest_bit(touched) / CHAR_BIT;
+            for (uint64_t edges = window->edges[word]; edges; edges &= edges - 1) {
+                granules edge = base + word * WORD_BITS + lowest_bit(edges);
+                if (start) {
+                    sweeps.fragments += edge - start <= FRAGMENT_MAX;
+                    release(start, edge);
+                }
+                start = start ? NONE : edge;
+            }
+            window->edges[word] = 0;
+        }
+        store_word(&window->touched[group], 0);
     }
 }
 
-/* The first granule from `place` on with one of `bits` set in its code, after a flip. */
-ALWAYS_INLINE granules scan(granules place, uint64_t flip, uint64_t bits)
+/* From the bottom up, so that each run finds what is free below it in the bins. */
+static void release_piles(struct window *window, const struct piles *piles, granules base)
 {
-    uint64_t found;
-    while (!(found = (codes_from(place) ^ flip) & bits & MASK_OF(SMALL_MAX)))
-        place += SMALL_MAX;
-    return place + (granules)codes_before(found);
+    for (size_t pile = 0; pile < PILES && base < heap.top; pile++, base += BIT(piles->bits)) {
+        granules block = piles->first[pile];
+        if (block && piles->bits == WINDOW_BITS) {
+            for (; block; block = free_block(block)->next)
+                flip_ends(window, block, free_block(block)->size);
+            release_runs(window, base);
+        } else if (block) {
+            struct piles finer = {.bits = WINDOW_BITS};
+            for (granules next; block; block = next) {
+                next = free_block(block)->next;
+                deal(&finer, block, free_block(block)->size);
+            }
+            release_piles(window, &finer, base);
+        }
+    }
 }
 
-static void sweep_end(void)
+ALWAYS_INLINE void enter(struct window *window, struct piles *piles, granules block, granules size)
 {
-    set_code(heap.top, LARGE); /* ends both kinds of scan */
-    for (granules place = 1; (place = scan(place, 0, LARGE_OR_FREE)) != heap.top;) {
-        if (code_at(place) == LARGE) {
-            place += large_size(place);
+    if (block < BIT(WINDOW_BITS))
+        flip_ends(window, block, size);
+    else
+        deal(piles, block, size);
+}
+
+/* Returns the next in its list. */
+ALWAYS_INLINE struct waiting_block *enter_waiting(struct window *window, struct piles *piles,
+                                                  struct waiting_block *block, granules size)
+{
+    struct waiting_block *next = block->next;
+    enter(window, piles, place_of(block), size);
+    return next;
+}
+
+/* Two lists are walked at once, so that their cache misses overlap. */
+ALWAYS_INLINE void enter_quick_lists(struct window *window, struct piles *piles)
+{
+    for (granules size = 1; size <= SMALL_MAX; size += 2) {
+        struct waiting_block *one = quick.first[size], *other = quick.first[size + 1];
+        if (!((uintptr_t)one | (uintptr_t)other))
             continue;
+        while (one && other) {
+            one = enter_waiting(window, piles, one, size);
+            other = enter_waiting(window, piles, other, size + 1);
         }
-        granules end = scan(place, UINT64_MAX, UINT64_MAX);
-        if (end == heap.top) {
-            heap.top = place;
-            return;
-        }
-        bin_insert(place, end - place);
-        place = end;
+        while (one)
+            one = enter_waiting(window, piles, one, size);
+        while (other)
+            other = enter_waiting(window, piles, other, size + 1);
+        quick.first[size] = quick.first[size + 1] = NULL;
     }
+    quick.unused = -quick.freed;
+}
+
+ALWAYS_INLINE void enter_fragments(struct window *window, struct piles *piles)
+{
+    for (granules size = 0; (size = filled_from(size)) <= FRAGMENT_MAX;) {
+        granules block = bins.first[size];
+        bin_pop(size);
+        enter(window, piles, block, size);
+    }
+    sweeps.fragments = sweeps.credit = 0;
+}
+
+/*
+ * Merges the stock and the quick lists into the free space, and forgets half of past demand. The
+ * old fragments take part when the sweeps that left them out were `worth` enough granules.
+ */
+OUT_OF_LINE void sweep(granules worth)
+{
+    struct window window;
+    struct piles piles;
+    window.words = lesser(heap.top / WORD_BITS / 8 * 8 + 8, WINDOW_WORDS);
+    piles.bits = heap.top <= BIT(WINDOW_BITS + PILE_BITS) ? WINDOW_BITS : WINDOW_BITS + PILE_BITS;
+    memset(window.edges, 0, window.words * sizeof *window.edges);
+    memset(window.touched, 0, window.words);
+    memset(piles.first, 0, (((heap.top - 1) >> piles.bits) + 1) * sizeof *piles.first);
+
+    give_up(&heap.stock);
+    quick_hold(&quick.dummy, 0);
+    enter_quick_lists(&window, &piles);
+    sweeps.credit += worth;
+    if (sweeps.credit >= sweeps.fragments * FRAGMENT_PRICE)
+        enter_fragments(&window, &piles);
+    release_runs(&window, 0);
+    release_piles(&window, &piles, 0);
+    heap.chipped = 0;
+    demand_halve();
 }
 
 #endif

@@ -160,19 +160,20 @@ static void blocks_have_no_headers(void **state)
     }
 }
 
-/* Sizes that are freed into a quick list (small and large in the map), the spares and a bin. */
-static const size_t kinds[] = {32, 600, 4 * KIB, 200 * KIB};
+/* Sizes that are freed into a quick list, the favourites and a bin. */
+static const size_t kinds[] = {32, 4 * KIB, 200 * KIB};
 
-/* A freed block of that size between two that are in use. A later free puts it on its list. */
+/* A freed block of that size between two that are in use. Later frees put it on its list. */
 static char *freed_block(size_t size)
 {
     start(GIB, NULL, 0);
     mm_free(mm_malloc(MIB));
     for (int i = 0; i < 3; i++)
         blocks[i] = mm_malloc(size);
-    void *later = mm_malloc(16);
+    void *later[] = {mm_malloc(16), mm_malloc(100 * KIB), mm_malloc(101 * KIB)};
     mm_free(blocks[1]);
-    mm_free(later);
+    mm_free(later[0]);
+    mm_free(later[1]);
     assert_true(mm_check());
     return blocks[1];
 }
@@ -221,7 +222,7 @@ static void the_checker_finds_writes_to_freed_blocks(void **state)
         memset(freed_block(kinds[kind]), 0x41, sizeof(void *));
         assert_false(mm_check());
     }
-    size_t size = kinds[3], offsets[] = {0, 4, 8, 12, size - 4};
+    size_t size = kinds[2], offsets[] = {0, 8, 12, size - 4};
     for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++) {
         freed_block(size)[offsets[i]] ^= 1;
         assert_false(mm_check());
@@ -384,14 +385,14 @@ static void put_the_map_between_two_blocks(void)
     blocks[0] = mm_malloc(MIB);
     blocks[1] = mm_malloc(4 * MIB);
     blocks[2] = mm_malloc(MIB / 2);
-    assert_true((char *)blocks[1] > (char *)blocks[0] + MIB + 64 * KIB);
+    assert_true((char *)blocks[1] > (char *)blocks[0] + MIB + 32 * KIB);
 }
 
 static void the_map_makes_way_for_a_growing_block(void **state)
 {
     (void)state;
     put_the_map_between_two_blocks();
-    assert_ptr_equal(mm_realloc(blocks[0], MIB + 32 * KIB), blocks[0]);
+    assert_ptr_equal(mm_realloc(blocks[0], MIB + 16 * KIB), blocks[0]);
     assert_true(mm_check());
 }
 
