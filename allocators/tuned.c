@@ -14,7 +14,9 @@
  *   stock.h     cutting new small blocks
  *   sweep.h     merging the small blocks that wait
  *   spares.h    large blocks that were freed
- *   allocate.h  when to cut, when to merge and when to grow
+ *   reclaim.h   when to merge and when to grow
+ *   large.h     where a large block comes from
+ *   small.h     where a small block comes from, when none waits
  *   resize.h    growing a block where it lies
  *   check.h     mm_check
  */
@@ -22,6 +24,7 @@
 
 #include "tuned/check.h"
 #include "tuned/resize.h"
+#include "tuned/small.h"
 
 /* Leaves room for the map, and for the headroom below. */
 #define REQUEST_MAX ((uint64_t)HEAP_MAX / 32 * 31 * GRANULE)
@@ -44,50 +47,33 @@ ALWAYS_INLINE void *malloc_small(granules size)
     return likely(quick.first[size]) ? quick_pop(size) : allocate_small(size);
 }
 
-OUT_OF_LINE void *malloc_new_favourite(granules size)
+ALWAYS_INLINE void *malloc_large(size_t bytes)
 {
-    choose_favourite(size);
-    return allocate_large(size);
-}
-
-OUT_OF_LINE void *malloc_unusual(granules size)
-{
-    if (unlikely(size > REQUEST_MAX / GRANULE))
-        return size == granules_for(0) ? malloc_small(1) : NULL;
-    if (unlikely(size == spares.last_size) && may_wait(size))
-        return malloc_new_favourite(size);
-    spares.last_size = size;
-    return allocate_large(size);
-}
-
-ALWAYS_INLINE void *malloc_large(granules size)
-{
-    if (unlikely(size <= spares.busy_max)) {
-        void *spare = spare_near(size);
-        return spare ? spare : allocate_large(size);
-    }
-    if (unlikely(size != spares.favourite))
-        return malloc_unusual(size);
-    return likely(spares.favourites) ? favourite_pop(size) : allocate_large(size);
-}
-
-ALWAYS_INLINE void *malloc_granules(granules size)
-{
-    return likely(size <= SMALL_MAX) ? malloc_small(size) : malloc_large(size);
+    granules size = granules_for(bytes);
+    if (unlikely(size <= spares.busy_max))
+        return allocate_while_busy(size);
+    if (likely(size == spares.favourite))
+        return likely(spares.favourites) ? favourite_pop(size) : allocate_alone(size);
+    if (unlikely(bytes - 1 >= REQUEST_MAX))
+        return bytes == 0 ? malloc_small(1) : NULL;
+    note_request(size);
+    return allocate_alone(size);
 }
 
 int mm_init(void)
 {
     quick_clear();
     demand_clear();
-    memset(&sweeps, 0, sizeof sweeps);
+    sweep_credit = left_for_others = 0;
+    reclaiming_clear();
     memset(&spares, 0, sizeof spares);
     return heap_init() ? 0 : -1;
 }
 
 HOT void *mm_malloc(size_t size)
 {
-    return malloc_granules(granules_for(size));
+    return likely(size - 1 < SMALL_MAX * GRANULE) ? malloc_small(granules_for(size))
+                                                  : malloc_large(size);
 }
 
 HOT void mm_free(void *payload)
@@ -103,7 +89,7 @@ HOT void mm_free(void *payload)
 
 OUT_OF_LINE void *move(void *payload, granules old_size, granules size)
 {
-    void *moved = malloc_granules(size);
+    void *moved = likely(size <= SMALL_MAX) ? malloc_small(size) : mm_malloc(size * GRANULE);
     if (unlikely(!moved))
         return NULL;
     memcpy(moved, payload, lesser(old_size, size) * GRANULE);

@@ -87,19 +87,43 @@ void mem_reset_brk(void)
     heap.refused = 0;
 }
 
-void *mem_sbrk(intptr_t increment)
+static bool is_allowed(intptr_t increment)
+{
+    return increment >= 0 && (size_t)increment <= heap.limit - heap.size;
+}
+
+static bool is_open(size_t size)
+{
+    return size + MEM_SLACK <= heap.opened;
+}
+
+static void *move_break(size_t size)
+{
+    char *old_break = heap.start + heap.size;
+    heap.size = size;
+    return old_break;
+}
+
+/* Out of line, so that the usual call saves no registers. */
+static __attribute__((noinline)) void *sbrk_with_care(intptr_t increment)
 {
     size_t old_size = heap.size, new_size = old_size + (size_t)increment;
-    if (increment < 0 || (size_t)increment > heap.limit - old_size ||
-        (new_size + MEM_SLACK > heap.opened && !open_pages(new_size))) {
+    if (!is_allowed(increment) || (!is_open(new_size) && !open_pages(new_size))) {
         heap.refused = increment;
         errno = ENOMEM;
         return (void *)-1;
     }
-    heap.size = new_size;
+    void *old_break = move_break(new_size);
     if (heap.watcher && increment > 0)
         heap.watcher(old_size, new_size);
-    return heap.start + old_size;
+    return old_break;
+}
+
+void *mem_sbrk(intptr_t increment)
+{
+    size_t size = heap.size + (size_t)increment;
+    bool usual = is_allowed(increment) && is_open(size) && !heap.watcher;
+    return __builtin_expect(usual, true) ? move_break(size) : sbrk_with_care(increment);
 }
 
 void *mem_heap_lo(void)

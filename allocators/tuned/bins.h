@@ -26,7 +26,8 @@ _Static_assert(sizeof(struct free_block) == GRANULE, "any granule can be a free 
 
 static struct {
     uint64_t filled[2];
-    granules total; /* of their sizes */
+    granules total;   /* of their sizes */
+    granules longest; /* bin_for has nothing for a larger size */
     short_granules first[NO_BIN + 1];
 } bins;
 
@@ -59,7 +60,7 @@ ALWAYS_INLINE void bins_clear(void)
     for (size_t word = 0; word < 2; word++)
         for (uint64_t filled = bins.filled[word]; filled; filled &= filled - 1)
             bins.first[word * 64 + lowest_bit(filled)] = NONE;
-    bins.filled[0] = bins.total = 0;
+    bins.filled[0] = bins.total = bins.longest = 0;
     bins.filled[1] = BIT(NO_BIN % 64);
     free_block(NONE)->size = 0;
 }
@@ -76,6 +77,7 @@ ALWAYS_INLINE void bin_link(size_t bin, granules previous, granules block, granu
     free_block(block)->size = free_block(block + size - 1)->size = (short_granules)size;
     bins.filled[bin / 64] |= BIT(bin % 64);
     bins.total += size;
+    bins.longest = greater(bins.longest, size);
 }
 
 /* A first block that lies lower stays first. Filling low holes lets the high ones merge. */

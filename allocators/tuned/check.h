@@ -89,11 +89,11 @@ static bool check_spares(void)
     granules unseen = spares.total;
     if (!check_list(spares.favourites, spares.favourite, &unseen))
         return false;
-    for (size_t class = 0; spares.busy_max && class < SPARE_CLASSES; class ++) {
-        for (granules block = spares_by_class[class]; block; block = free_block(block)->next) {
+    for (size_t list = 0; is_busy() && list < SPARE_CLASSES; list++) {
+        for (granules block = by_class[list]; block; block = free_block(block)->next) {
             granules size = checked_used_size(block);
             if (size <= SMALL_MAX || free_block(block)->size != size ||
-                spare_class_of(size) != class || unseen < size)
+                spare_list_of(size) != list || unseen < size)
                 return false;
             unseen -= size;
         }

@@ -9,23 +9,22 @@
 #include "space.h"
 
 #define FIRST_STEP 128 /* granules */
-#define STEP_MIN 8
-#define STEP_SHARE 512  /* a step is at least the heap divided by this */
+#define STEP_MIN 24
+#define STEP_SHARE 192  /* a step is at least the heap divided by this */
 #define HUGE_MIN 16384  /* the junk under a block of this size is worth skipping in a copy */
 #define SKIP_SHARE 4096 /* the search for such blocks takes a step for each so many granules */
 
 /*
- * A new map covers this share more than it must. Large blocks fill a heap in few calls, which leave
- * less time for copying maps.
+ * A new map covers this share more than it must. A heap that grows in few calls has less time for
+ * copying maps.
  */
-enum map_reserve { RESERVE_IF_BUSY = 1, RESERVE_FOR_LARGE = 3, RESERVE_FOR_SMALL = 8 };
+enum map_reserve { HASTY_RESERVE = 1, USUAL_RESERVE = 6 };
 
 static _Alignas(uint64_t) uint8_t first_map[2048];
 
 static struct {
     struct stretch map; /* empty while the map is static */
     granules huge;      /* how much of the heap came in steps of HUGE_MIN or more */
-    granules next_sort; /* how far the heap must grow before a bin is sorted again */
 } growth;
 
 ALWAYS_INLINE void set_map(uint8_t *bytes, size_t count)
@@ -135,7 +134,7 @@ static void move_map(granules place, granules size)
 /* Moves the map above both the top and `floor`. What it passes over becomes free. */
 OUT_OF_LINE bool lift_map(granules floor)
 {
-    granules place = greater(floor, heap.top), size = map_size_for(place, RESERVE_FOR_LARGE);
+    granules place = greater(floor, heap.top), size = map_size_for(place, USUAL_RESERVE);
     if (!raise_break(place + size))
         return false;
     move_map(place, size);

@@ -20,7 +20,7 @@ struct __attribute__((may_alias)) waiting_block {
 static struct {
     struct waiting_block *first[SMALL_MAX + 1];
     struct waiting_block *held, dummy;
-    granules held_size;
+    short_granules held_size;
     granules freed;  /* the sizes of all that were ever listed by a free: a measure of activity */
     granules unused; /* freed + unused is the sum of the sizes that are listed, modulo 2^64 */
 } quick;
@@ -32,7 +32,8 @@ ALWAYS_INLINE void quick_clear(void)
     for (granules size = 1; size <= SMALL_MAX; size += 8)
         memset(&quick.first[size], 0, 8 * sizeof(void *));
     quick.held = &quick.dummy;
-    quick.held_size = quick.freed = quick.unused = 0;
+    quick.held_size = 0;
+    quick.freed = quick.unused = 0;
 }
 
 ALWAYS_INLINE granules quick_total(void)
@@ -46,7 +47,7 @@ ALWAYS_INLINE void quick_hold(struct waiting_block *block, granules size)
     struct waiting_block *listed = quick.held;
     granules listed_size = quick.held_size;
     quick.held = block;
-    quick.held_size = size;
+    quick.held_size = (short_granules)size;
     listed->next = quick.first[listed_size];
     quick.first[listed_size] = listed;
     quick.freed += listed_size;

@@ -2,11 +2,15 @@
 #ifndef TUNED_RESIZE_H
 #define TUNED_RESIZE_H
 
-#include "allocate.h"
+#include "reclaim.h"
 
+#define SLIDE_SHARE 16 /* a block is not copied to gain less than this share of its size */
 #define LEFT_MIN 16
 #define LEFT_SHARE 256
-#define SLIDE_SHARE 16 /* a block is not copied to gain less than this share of its size */
+#define ON_TOP_SHARE 8 /* up to this share of a block, what lies above it is "on top" */
+
+/* What the highest block leaves below it. It doubles whenever small blocks got on top after all. */
+static granules left_for_others;
 
 /* The first place from `place` on that is not in a hole, or the top. */
 static granules skip_hole(granules place)
@@ -17,16 +21,17 @@ static granules skip_hole(granules place)
 /* How far a block could grow, with a map that is cheaper to move than it is out of the way. */
 static granules reach_of(granules block, granules size)
 {
-    granules end = skip_hole(block + size);
-    return end == growth.map.start && length_of(growth.map) < size ? skip_hole(growth.map.end)
-                                                                   : end;
+    struct stretch next = growth.map;
+    bool map_is_next = next.start && length_of(next) < size &&
+                       next.start - free_before(next.start) == block + size;
+    return skip_hole(map_is_next ? next.end : block + size);
 }
 
 /* Makes room for `extra` granules at `place`, by growing the heap or moving the map. */
 static bool grow_above(granules place, granules extra)
 {
     granules end = place + extra;
-    return place == heap.top && end <= heap.mapped ? grow(extra, RESERVE_FOR_LARGE) : lift_map(end);
+    return place == heap.top && end <= heap.mapped ? grow(extra, USUAL_RESERVE) : lift_map(end);
 }
 
 /*
@@ -37,7 +42,8 @@ static bool grow_above(granules place, granules extra)
 static granules slide_down(granules block, granules old_size, granules size, bool highest)
 {
     granules before = free_before(block), after = block + old_size;
-    granules left = highest ? lesser(before, LEFT_MIN + size / LEFT_SHARE) : 0;
+    granules left =
+        highest ? lesser(before, greater(LEFT_MIN + size / LEFT_SHARE, left_for_others)) : 0;
     granules distance = before - left, above = lesser(space_at(after), size - old_size);
     if (distance + old_size + above < size || distance < old_size / SLIDE_SHARE)
         return NONE;
@@ -55,7 +61,7 @@ static granules slide_down(granules block, granules old_size, granules size, boo
 /* What waits may hide room for a block, beside it or elsewhere. */
 static void merge_around(granules block, granules old_size, granules size)
 {
-    if (spares.busy_max && may_wait(size))
+    if (is_busy() && may_wait(size))
         give_up(&heap.pending);
     else
         spares_flush();
@@ -63,7 +69,7 @@ static void merge_around(granules block, granules old_size, granules size)
         give_up(&heap.stock);
     if (reach_of(block, old_size) != heap.top)
         return;
-    bool could_slide = is_big_step(size) && block > old_size / SLIDE_SHARE;
+    bool could_slide = size > big_step() && block > old_size / SLIDE_SHARE;
     if (sweep_is_due(could_slide ? size : size - old_size))
         sweep(unswept() + size - old_size);
 }
@@ -78,6 +84,8 @@ static granules extend(granules block, granules old_size, granules size)
         granules reach = reach_of(block, old_size);
         bool highest = reach == heap.top;
         granules place = slide_down(block, old_size, size, highest);
+        if (!place && !highest && heap.top - after <= size / ON_TOP_SHARE)
+            left_for_others = lesser(2 * left_for_others + LEFT_MIN, 3 * (heap.top - after));
         if (place || (!highest && reach - after < extra) || bin_find(size) ||
             !grow_above(after, extra))
             return place;

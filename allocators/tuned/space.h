@@ -87,6 +87,16 @@ OUT_OF_LINE void release(granules start, granules end)
     mark_free(start, end - start);
 }
 
+/* Releases a stretch if the fresh space is all that it has to merge with. */
+ALWAYS_INLINE bool returns_to_top(struct stretch stretch)
+{
+    if (stretch.end != heap.top || follows_free(stretch.start))
+        return false;
+    heap.top = stretch.start;
+    return true;
+}
+
+/* Releases a stretch, which may be empty, and leaves it empty. */
 ALWAYS_INLINE void give_up(struct stretch *stretch)
 {
     struct stretch gone = *stretch;

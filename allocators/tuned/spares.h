@@ -2,11 +2,12 @@
  * The spares: freed large blocks that wait unmerged, and count as in use. Merging at once wastes
  * least, so a large block waits in just two cases.
  *
- * - Its size is the favourite: the last to be asked for twice running.
+ * - Its size is the favourite: the last that was asked for twice running. These are listed as small
+ *   blocks are.
  * - The heap is busy: most frees are of large blocks, so merging them would be most of the work.
- *   Then all wait, in lists by size class, and go out whole to a request of nearly their size.
+ *   Then they wait in lists by size class, and go out whole to a request of nearly their size.
  *
- *   | next  ....  ....  size | ...... |
+ *       by_class[class] -> | next  ....  ....  size | ...... | -> NONE
  */
 #ifndef TUNED_SPARES_H
 #define TUNED_SPARES_H
@@ -14,30 +15,49 @@
 #include "quick.h"
 #include "space.h"
 
-#define SPARE_SHARE 32 /* a block above this share of the heap never waits */
+#define SPARE_SHARE 48 /* a block above this share of the heap is not made to wait */
 #define SPARE_MAX 8192
 #define SPARE_PART_BITS 4
-#define SPARE_CLASSES 120
-#define SPARE_REACH 3 /* how many classes a request looks in */
+#define SPARE_REACH 3     /* how many classes a request looks in */
+#define SPARE_CLASSES 120 /* those up to SPARE_MAX, and the reach beyond */
 
-/* Pressure rises with each large block that is merged, and falls by each small granule freed. */
-#define PRESSURE_OF_MERGE 24
-#define RELIEF_OF_GROWTH 4
-#define PRESSURE_WHEN_BUSY 512
+/* Pressure rises with each large block that is freed, and falls by 1 with each small granule. */
+#define PRESSURE_OF_FREE 24
+#define PRESSURE_WHEN_BUSY 240
+
+/* Shares of the heap that limit what being busy may waste. */
+#define BUSY_SPARES_SHARE 8 /* the heap does not grow while more is in spares */
+#define BUSY_HOLES_SHARE 8  /* it is not busy while more is in holes */
+#define MASS_FREE_SHARE 4   /* nor once more was freed with no large request in between */
 
 static struct {
-    granules total; /* of their sizes */
-    granules favourite, last_size;
+    granules total;   /* of their sizes */
+    granules allowed; /* how much of that growth may pass over; 0 unless busy */
     struct waiting_block *favourites;
-    granules busy_max; /* the largest size that waits by class; 0 unless the heap is busy */
-    granules pressure, freed_seen;
+    granules favourite, last_request;
+    granules busy_max; /* the largest size that waits by class; 0 unless busy */
+    granules pressure;
+    granules freed_seen; /* quick.freed when the pressure was last brought up to date */
+    granules mass_free;  /* the total that would show a mass free */
 } spares;
 
-static short_granules spares_by_class[SPARE_CLASSES]; /* junk unless the heap is busy */
+static short_granules by_class[SPARE_CLASSES]; /* junk unless busy */
+
+ALWAYS_INLINE bool is_busy(void)
+{
+    return spares.busy_max > 0;
+}
 
 ALWAYS_INLINE bool may_wait(granules size)
 {
     return size <= heap.end / SPARE_SHARE;
+}
+
+ALWAYS_INLINE void note_request(granules size)
+{
+    if (unlikely(size == spares.last_request) && !spares.favourites && may_wait(size))
+        spares.favourite = size;
+    spares.last_request = size;
 }
 
 ALWAYS_INLINE void favourite_push(struct waiting_block *block, granules size)
@@ -55,24 +75,24 @@ ALWAYS_INLINE void *favourite_pop(granules size)
     return block;
 }
 
-ALWAYS_INLINE size_t spare_class_of(granules size)
+ALWAYS_INLINE size_t spare_list_of(granules size)
 {
     return parts_between(SMALL_MAX, size, SPARE_PART_BITS);
 }
 
 ALWAYS_INLINE void spare_push(struct free_block *block, granules size)
 {
-    short_granules *first = &spares_by_class[spare_class_of(size)];
+    short_granules *first = &by_class[spare_list_of(size)];
     block->next = *first;
     block->size = (short_granules)size;
     *first = (short_granules)place_of(block);
     spares.total += size;
 }
 
-ALWAYS_INLINE struct free_block *spare_pop(size_t class)
+ALWAYS_INLINE struct free_block *spare_pop(size_t list)
 {
-    struct free_block *block = free_block(spares_by_class[class]);
-    spares_by_class[class] = block->next;
+    struct free_block *block = free_block(by_class[list]);
+    by_class[list] = block->next;
     spares.total -= block->size;
     return block;
 }
@@ -80,99 +100,141 @@ ALWAYS_INLINE struct free_block *spare_pop(size_t class)
 /* A spare that holds `size`, and little more; or NULL. */
 ALWAYS_INLINE void *spare_near(granules size)
 {
-    size_t class = spare_class_of(size);
-    if (free_block(spares_by_class[class])->size >= size)
-        return spare_pop(class);
+    size_t list = spare_list_of(size);
+    if (free_block(by_class[list])->size >= size)
+        return spare_pop(list);
 #pragma GCC unroll 4
     for (size_t step = 1; step < SPARE_REACH; step++)
-        if (spares_by_class[class + step])
-            return spare_pop(class + step);
+        if (by_class[list + step])
+            return spare_pop(list + step);
     return NULL;
 }
 
-ALWAYS_INLINE void gather_favourite(void)
+/* Cuts `size` from the smallest spare beyond its reach, and lists a large rest; or NULL. */
+static void *spare_split(granules size)
 {
-    granules block = place_of(favourite_pop(spares.favourite));
-    gather(block, block + spares.favourite);
-}
-
-OUT_OF_LINE void choose_favourite(granules size)
-{
-    while (spares.favourites)
-        gather_favourite();
-    spares.favourite = size;
+    size_t list = spare_list_of(size) + SPARE_REACH;
+    while (list < SPARE_CLASSES && !by_class[list])
+        list++;
+    if (list == SPARE_CLASSES)
+        return NULL;
+    struct free_block *block = spare_pop(list);
+    granules place = place_of(block), rest = block->size - size;
+    if (rest > SMALL_MAX) {
+        mark_large(place, size);
+        mark_large(place + size, rest);
+        spare_push(free_block(place + size), rest);
+    }
+    return block;
 }
 
 /* Merges all the spares, and what is pending, into the free space. */
 OUT_OF_LINE void spares_flush(void)
 {
-    while (spares.favourites)
-        gather_favourite();
-    for (size_t class = 0; spares.total > 0; class ++) {
-        while (spares_by_class[class]) {
-            struct free_block *block = spare_pop(class);
+    while (spares.favourites) {
+        granules block = place_of(favourite_pop(spares.favourite));
+        gather(block, block + spares.favourite);
+    }
+    for (size_t list = 0; spares.total > 0; list++) {
+        while (by_class[list]) {
+            struct free_block *block = spare_pop(list);
             gather(place_of(block), place_of(block) + block->size);
         }
     }
     give_up(&heap.pending);
 }
 
-/* Returns the new pressure. */
-ALWAYS_INLINE granules press(granules rise, granules fall)
+/* Brings the pressure up to date, and returns it. */
+ALWAYS_INLINE granules pressure(void)
 {
-    granules pressure = spares.pressure + rise;
-    fall += quick.freed - spares.freed_seen;
+    granules relief = lesser(quick.freed - spares.freed_seen, spares.pressure);
     spares.freed_seen = quick.freed;
-    return spares.pressure = pressure > fall ? pressure - fall : 0;
+    return spares.pressure = lesser(spares.pressure - relief, 2 * PRESSURE_WHEN_BUSY);
+}
+
+ALWAYS_INLINE bool has_few_holes(void)
+{
+    return bins.total <= heap.end / BUSY_HOLES_SHARE;
+}
+
+/* Has much been freed since this was last asked? Then the next sizes may well be others. */
+ALWAYS_INLINE bool was_mass_free(void)
+{
+    bool was = spares.total > spares.mass_free;
+    spares.mass_free = spares.total + heap.end / MASS_FREE_SHARE;
+    return was;
 }
 
 ALWAYS_INLINE void stay_busy(void)
 {
     spares.busy_max = lesser(heap.end / SPARE_SHARE, SPARE_MAX);
+    spares.allowed = heap.end / BUSY_SPARES_SHARE;
 }
 
 OUT_OF_LINE void become_busy(void)
 {
-    memset(spares_by_class, 0, sizeof spares_by_class);
+    memset(by_class, 0, sizeof by_class);
     stay_busy();
+    was_mass_free();
+}
+
+static void calm_down(void)
+{
+    spares_flush();
+    spares.busy_max = spares.allowed = spares.pressure = 0;
+}
+
+/* For when the heap is about to grow for `size`. Returns whether it merged the spares. */
+ALWAYS_INLINE bool spares_review(granules size)
+{
+    if (is_busy() && (pressure() == 0 || !has_few_holes())) {
+        calm_down();
+        return true;
+    }
+    if (is_busy())
+        stay_busy();
+    bool due = spares.total > (may_wait(size) ? spares.allowed : 0);
+    if (due)
+        spares_flush();
+    return due;
 }
 
 /* Releases a stretch of large blocks, and notes the work. */
-OUT_OF_LINE void merge_large(granules start, granules end)
+OUT_OF_LINE void merge_large(struct stretch stretch)
 {
-    if (!spares.busy_max && may_wait(end - start) &&
-        press(PRESSURE_OF_MERGE, 0) >= PRESSURE_WHEN_BUSY)
-        become_busy();
-    release(start, end);
+    if (!is_busy() && may_wait(length_of(stretch))) {
+        spares.pressure += PRESSURE_OF_FREE;
+        if (pressure() >= PRESSURE_WHEN_BUSY && has_few_holes())
+            become_busy();
+    }
+    release(stretch.start, stretch.end);
 }
 
-/*
- * For a large block that does not wait. It is pending until the next such block or the next search
- * of the bins, unless it can simply go back to the fresh space.
+/* A large block that does not wait is pending, until the next one or the next search of the bins.
  */
-OUT_OF_LINE void free_unwanted(granules start, granules size)
+OUT_OF_LINE void free_to_merge(granules start, granules size)
 {
     struct stretch earlier = {NONE, NONE};
     if (!joins_pending(start, start + size)) {
         earlier = heap.pending;
         heap.pending = (struct stretch){start, start + size};
     }
-    if (heap.pending.end == heap.top && !follows_free(heap.pending.start)) {
-        heap.top = heap.pending.start;
+    if (returns_to_top(heap.pending))
         heap.pending = earlier;
-    } else if (earlier.start) {
-        merge_large(earlier.start, earlier.end);
-    }
+    else if (earlier.start)
+        merge_large(earlier);
 }
 
 ALWAYS_INLINE void free_large(void *block, granules size)
 {
-    if (unlikely(size <= spares.busy_max))
+    if (unlikely(size <= spares.busy_max)) {
+        spares.pressure += PRESSURE_OF_FREE;
         spare_push(block, size);
-    else if (likely(size == spares.favourite))
+    } else if (likely(size == spares.favourite)) {
         favourite_push(block, size);
-    else
-        free_unwanted(place_of(block), size);
+    } else {
+        free_to_merge(place_of(block), size);
+    }
 }
 
 #endif

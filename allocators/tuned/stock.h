@@ -14,15 +14,19 @@
 #include "quick.h"
 #include "space.h"
 
-/* A size's rows lengthen by a step and by a share of their length, up to a share of the heap. */
-#define ROW_STEP 1
+/* A size's rows lengthen by a share of their length, up to a share of the heap. */
 #define ROW_GAIN_SHARE 16
 #define ROW_SHARE 256
 #define ROW_FLOOR 96 /* which even the smallest heap allows */
-#define ROW_MAX 600
+#define ROW_MAX 512
+
+/* A shorter row is no quicker than its blocks one by one. */
+#define ROW_MIN_BLOCKS 3
+#define ROW_MIN_EXTRA 8
 
 static uint16_t demand[SMALL_MAX]; /* how many granules to cut when a size's list next runs out */
 
+/* In pieces, as quick_clear. */
 ALWAYS_INLINE void demand_clear(void)
 {
     memset(demand, 0, 32 * sizeof *demand);
@@ -38,7 +42,12 @@ ALWAYS_INLINE void demand_halve(void)
 /* Notes that a size's list has run out. Returns how long a row it deserves. */
 ALWAYS_INLINE granules demand_raise(granules size)
 {
-    return demand[size - 1] += ROW_STEP;
+    return ++demand[size - 1];
+}
+
+ALWAYS_INLINE bool is_row(granules size, granules length)
+{
+    return length >= ROW_MIN_BLOCKS * size + ROW_MIN_EXTRA;
 }
 
 ALWAYS_INLINE void or_word(granules place, uint64_t bits)
@@ -52,9 +61,9 @@ ALWAYS_INLINE void stock_up(granules start, granules end)
     uint8_t *word = map_word(start), *last_word = map_word(end - 1);
     uint64_t last = BIT((end - 1) % WORD_BITS), tail = (load_word(last_word) & -last) | last;
     store_word(word, load_word(word) & BITS_BELOW(start % WORD_BITS));
-    while (word < last_word)
-        store_word(word += sizeof(uint64_t), 0);
-    or_word(end - 1, tail);
+    if (word + sizeof last < last_word)
+        memset(word + sizeof last, 0, (size_t)(last_word - word) - sizeof last);
+    store_word(last_word, (word < last_word ? 0 : load_word(word)) | tail);
     heap.stock = (struct stretch){start, end};
 }
 

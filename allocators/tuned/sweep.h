@@ -18,14 +18,9 @@
 #define WINDOW_WORDS (BIT(WINDOW_BITS) / WORD_BITS + 8) /* its last block may reach beyond it */
 #define PILE_BITS 8
 #define PILES BIT(PILE_BITS)
-#define FRAGMENT_PRICE 8 /* old fragments are swept again after this many granules for each */
+#define FRAGMENT_SHARE 2 /* a look at all fragments is worth this share of the bins */
 
-_Static_assert(HEAP_MAX < BIT(WINDOW_BITS + 2 * PILE_BITS), "two deals are enough");
-
-static struct {
-    granules fragments; /* how many sweeps have left since they were last swept again */
-    granules credit;    /* what the sweeps since then were worth */
-} sweeps;
+static granules sweep_credit; /* what the sweeps were worth since the fragments last took part */
 
 struct window {
     uint64_t edges[WINDOW_WORDS];
@@ -68,10 +63,8 @@ OUT_OF_LINE void release_runs(struct window *window, granules base)
             size_t word = group + lowest_bit(touched) / CHAR_BIT;
             for (uint64_t edges = window->edges[word]; edges; edges &= edges - 1) {
                 granules edge = base + word * WORD_BITS + lowest_bit(edges);
-                if (start) {
-                    sweeps.fragments += edge - start <= FRAGMENT_MAX;
+                if (start)
                     release(start, edge);
-                }
                 start = start ? NONE : edge;
             }
             window->edges[word] = 0;
@@ -80,17 +73,18 @@ OUT_OF_LINE void release_runs(struct window *window, granules base)
     }
 }
 
-/* From the bottom up, so that each run finds what is free below it in the bins. */
-static void release_piles(struct window *window, const struct piles *piles, granules base)
+/* From the bottom up, so that each run finds what is free below it in the bins. Empties them. */
+static void release_piles(struct window *window, struct piles *piles, granules base)
 {
     for (size_t pile = 0; pile < PILES && base < heap.top; pile++, base += BIT(piles->bits)) {
         granules block = piles->first[pile];
+        piles->first[pile] = NONE;
         if (block && piles->bits == WINDOW_BITS) {
             for (; block; block = free_block(block)->next)
                 flip_ends(window, block, free_block(block)->size);
             release_runs(window, base);
         } else if (block) {
-            struct piles finer = {.bits = WINDOW_BITS};
+            struct piles finer = {.bits = piles->bits - PILE_BITS};
             for (granules next; block; block = next) {
                 next = free_block(block)->next;
                 deal(&finer, block, free_block(block)->size);
@@ -137,38 +131,51 @@ ALWAYS_INLINE void enter_quick_lists(struct window *window, struct piles *piles)
     quick.unused = -quick.freed;
 }
 
-ALWAYS_INLINE void enter_fragments(struct window *window, struct piles *piles)
+/* A block that was released could not see a fragment above it, but the fragment can see it. */
+ALWAYS_INLINE void enter_overlooked_fragments(struct window *window, struct piles *piles)
 {
-    for (granules size = 0; (size = filled_from(size)) <= FRAGMENT_MAX;) {
-        granules block = bins.first[size];
-        bin_pop(size);
-        enter(window, piles, block, size);
+    for (granules size = 0; (size = filled_from(size + 1)) <= FRAGMENT_MAX;) {
+        for (granules block = bins.first[size], next; block; block = next) {
+            next = free_block(block)->next;
+            if (follows_free(block))
+                enter(window, piles, block, bin_remove(block));
+        }
     }
-    sweeps.fragments = sweeps.credit = 0;
+}
+
+ALWAYS_INLINE void clear_piles(struct piles *piles)
+{
+    piles->bits = WINDOW_BITS;
+    while (heap.top > PILES << piles->bits)
+        piles->bits += PILE_BITS;
+    memset(piles->first, 0, (((heap.top - 1) >> piles->bits) + 1) * sizeof *piles->first);
 }
 
 /*
- * Merges the stock and the quick lists into the free space, and forgets half of past demand. The
- * old fragments take part when the sweeps that left them out were `worth` enough granules.
+ * Merges the stock and the quick lists into the free space, and forgets half of past demand. All
+ * fragments are looked at once enough sweeps have said what they are `worth`, in granules.
  */
 OUT_OF_LINE void sweep(granules worth)
 {
     struct window window;
     struct piles piles;
     window.words = lesser(heap.top / WORD_BITS / 8 * 8 + 8, WINDOW_WORDS);
-    piles.bits = heap.top <= BIT(WINDOW_BITS + PILE_BITS) ? WINDOW_BITS : WINDOW_BITS + PILE_BITS;
     memset(window.edges, 0, window.words * sizeof *window.edges);
     memset(window.touched, 0, window.words);
-    memset(piles.first, 0, (((heap.top - 1) >> piles.bits) + 1) * sizeof *piles.first);
-
     give_up(&heap.stock);
     quick_hold(&quick.dummy, 0);
+
+    clear_piles(&piles);
     enter_quick_lists(&window, &piles);
-    sweeps.credit += worth;
-    if (sweeps.credit >= sweeps.fragments * FRAGMENT_PRICE)
-        enter_fragments(&window, &piles);
     release_runs(&window, 0);
     release_piles(&window, &piles, 0);
+
+    if ((sweep_credit += worth) >= bins.total / FRAGMENT_SHARE) {
+        sweep_credit = 0;
+        enter_overlooked_fragments(&window, &piles);
+        release_runs(&window, 0);
+        release_piles(&window, &piles, 0);
+    }
     heap.chipped = 0;
     demand_halve();
 }

@@ -99,11 +99,9 @@ size_t rig_heap_size(const struct rig *rig)
     return rig->allocator.calls.heap_is_static ? (size_t)rig->job->buffer_size : mem_heapsize();
 }
 
-void *rig_resize(const struct rig *rig, void *old, size_t old_size, size_t size)
+void *rig_resize_by_copy(const struct rig *rig, void *old, size_t old_size, size_t size)
 {
     const struct mdriver_adapter *calls = &rig->allocator.calls;
-    if (calls->resize)
-        return calls->resize(old, size);
     void *payload = calls->allocate(size);
     if (payload && old) {
         memmove(payload, old, old_size < size ? old_size : size);

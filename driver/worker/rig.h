@@ -47,10 +47,17 @@ static inline uintptr_t digest_add(uintptr_t digest, const void *payload)
     return (digest << 7 | digest >> (8 * sizeof digest - 7)) + (uintptr_t)payload;
 }
 
-void *rig_resize(const struct rig *rig, void *old, size_t old_size, size_t size);
+void *rig_resize_by_copy(const struct rig *rig, void *old, size_t old_size, size_t size);
 void *rig_allocate_zeroed(const struct rig *rig, size_t count, size_t size);
 void *rig_allocate_aligned(const struct rig *rig, size_t alignment, size_t size);
 void rig_resize_to_zero(const struct rig *rig, void *old);
+
+static inline void *rig_resize(const struct rig *rig, void *old, size_t old_size, size_t size)
+{
+    void *(*resize)(void *, size_t) = rig->allocator.calls.resize;
+    return __builtin_expect(resize != NULL, true) ? resize(old, size)
+                                                  : rig_resize_by_copy(rig, old, old_size, size);
+}
 
 /* Makes the call for an op that returns a block. */
 static inline void *rig_allocate(const struct rig *rig, struct op op)

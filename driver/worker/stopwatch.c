@@ -26,18 +26,17 @@ void stopwatch_open(struct stopwatch *stopwatch, struct rig *rig, struct ledger 
 }
 
 /* A realloc that skips its copy returns the right address, so one byte is followed through it. */
-static __attribute__((noinline)) void *resize_with_probe(const struct rig *rig, struct op op)
+ALWAYS_INLINE void *resize_with_probe(const struct rig *rig, unsigned char *old, uint32_t index)
 {
-    struct operands resize = rig->operands[op.argument];
-    uint64_t kept = resize.size < resize.detail ? resize.size : resize.detail;
-    unsigned char *old = rig->cells[op_cell(op)];
-    if (kept == 0)
-        return rig_allocate(rig, op);
+    size_t size = (size_t)rig->operands[index].size, old_size = (size_t)rig->operands[index].detail;
+    size_t kept = size < old_size ? size : old_size;
+    if (__builtin_expect(kept == 0, false))
+        return rig_resize(rig, old, old_size, size);
 
-    uint32_t random = op.argument * UINT32_C(2654435761) + UINT32_C(0x80000000);
+    uint32_t random = index * UINT32_C(2654435761) + UINT32_C(0x80000000);
     size_t offset = (size_t)((uint64_t)(uint32_t)kept * random >> 32);
-    unsigned char mark = old[offset] = (unsigned char)(rig->report->replay + op.argument);
-    unsigned char *payload = rig_allocate(rig, op);
+    unsigned char mark = old[offset] = (unsigned char)(rig->report->replay + index);
+    unsigned char *payload = rig_resize(rig, old, old_size, size);
     if (payload && payload[offset] != mark)
         fault_raise((struct fault){.kind = FAULT_REALLOC_LOST, .block = NO_OP, .value = offset});
     return payload;
@@ -66,7 +65,7 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
         rig_apply(rig, op, collecting);
         return digest;
     } else if (op_kind(op) == OP_REALLOC) {
-        payload = resize_with_probe(rig, op);
+        payload = resize_with_probe(rig, cells[op_cell(op)], op.argument);
     } else if (op_allocates(op)) {
         payload = rig_allocate(rig, op);
     } else {

@@ -1,0 +1,129 @@
+/*
+ * Making space when neither the bins nor the fresh space have any: merge what waits, or grow. This
+ * is where speed is traded for space. Each limit on waste is a share of the heap, so that it costs
+ * the same few points at any heap size.
+ */
+#ifndef TUNED_RECLAIM_H
+#define TUNED_RECLAIM_H
+
+#include "growth.h"
+#include "spares.h"
+#include "sweep.h"
+
+/* The heap does not grow while more than this of it waits in small blocks. */
+#define WAITING_MIN 64
+#define WAITING_SHARE 40
+#define PUT_OFF_SHARE 48
+
+/* Nor does it grow by more than this without a look at everything that waits. */
+#define BIG_STEP_MIN 160
+#define BIG_STEP_SHARE 48
+
+#define SORT_SHARE 16 /* growth by this share of the holes passed over pays for another sort */
+#define HASTE_SHARE 4 /* growth is hasty while the small frees add up to less of the heap */
+
+static struct {
+    granules next_review; /* up to here the heap grows with no more than a glance */
+    granules next_sort;   /* how far it must grow before a bin is sorted again */
+    granules put_off;     /* how much it has grown to put off sweeps */
+} reclaiming;
+
+ALWAYS_INLINE void reclaiming_clear(void)
+{
+    reclaiming.next_review = FIRST_STEP + BIG_STEP_MIN;
+    reclaiming.next_sort = reclaiming.put_off = 0;
+}
+
+/* A free block or the top, with `size` granules to give; or NONE. */
+ALWAYS_INLINE granules find_space(granules size)
+{
+    granules place = bin_find(size);
+    return place ? place : fresh_space() >= size ? heap.top : NONE;
+}
+
+ALWAYS_INLINE granules unswept(void)
+{
+    return quick_total() + heap.chipped;
+}
+
+ALWAYS_INLINE bool much_waits(void)
+{
+    return unswept() > WAITING_MIN + heap.end / WAITING_SHARE;
+}
+
+ALWAYS_INLINE granules big_step(void)
+{
+    return BIG_STEP_MIN + heap.end / BIG_STEP_SHARE;
+}
+
+/*
+ * Is a sweep better than growth by `step`? It takes time in proportion to what waits, and after a
+ * mass free the program may well ask for the old sizes again. So a little growth is preferred to a
+ * long sweep, but on a budget that is never renewed: otherwise every phase would add to the heap.
+ */
+ALWAYS_INLINE bool sweep_is_due(granules step)
+{
+    if (step > big_step())
+        return unswept() > 0;
+    if (!much_waits())
+        return false;
+    if (reclaiming.put_off + step > quick_total() / PUT_OFF_SHARE)
+        return true;
+    reclaiming.put_off += step;
+    return false;
+}
+
+/* Looks for `size` in what waits or is hidden, as far as that is worth avoiding a `step`. */
+OUT_OF_LINE granules reclaim(granules size, granules step)
+{
+    granules place;
+    if (spares_review(size) && (place = find_space(size)))
+        return place;
+    if (sweep_is_due(step)) {
+        sweep(unswept() + step);
+        if ((place = find_space(size)))
+            return place;
+    }
+    if (size < EXACT_BINS || is_busy())
+        return NONE;
+    if (heap.end >= reclaiming.next_sort) {
+        reclaiming.next_sort = heap.end + bin_sort(size) / SORT_SHARE;
+        if ((place = bin_find(size)))
+            return place;
+    }
+    return growth.map.start && size / 2 >= length_of(growth.map) ? displace_map(size) : NONE;
+}
+
+/* For when the heap cannot grow: tries all there is. */
+OUT_OF_LINE granules last_resort(granules size)
+{
+    spares_flush();
+    sweep(HEAP_MAX);
+    bin_sort(size);
+    granules place = find_space(size);
+    return place ? place : grow(size, USUAL_RESERVE) ? heap.top : NONE;
+}
+
+OUT_OF_LINE granules reclaim_or_grow(granules size, granules wanted)
+{
+    reclaiming.next_review = heap.end + big_step();
+    granules place, unused = quick_total() + spares.total + bins.total + fresh_space();
+    if (unused >= size && (place = reclaim(size, step_for(wanted))))
+        return place;
+    bool hasty = size > SMALL_MAX && quick.freed <= heap.end / HASTE_SHARE;
+    return grow(wanted, hasty ? HASTY_RESERVE : USUAL_RESERVE) ? heap.top : last_resort(size);
+}
+
+/*
+ * For when find_space would fail, and nothing is pending. Returns what find_space does. If the heap
+ * has to grow, it grows enough for `wanted`.
+ */
+ALWAYS_INLINE granules make_space(granules size, granules wanted)
+{
+    granules step = step_for(wanted);
+    bool routine = heap.end + step <= lesser(reclaiming.next_review, heap.mapped) &&
+                   spares.total <= spares.allowed && !much_waits() && step < HUGE_MIN;
+    return likely(routine) && likely(add_to_heap(step)) ? heap.top : reclaim_or_grow(size, wanted);
+}
+
+#endif
