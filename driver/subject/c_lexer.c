@@ -8,13 +8,30 @@ static bool is_word_byte(char byte)
     return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (unsigned char)byte > 127;
 }
 
+/* The length of the line continuation at `at`, or 0. Compilers allow blanks after its backslash. */
+static size_t continuation(const char *at)
+{
+    if (*at != '\\')
+        return 0;
+    size_t end = 1 + strspn(at + 1, " \t");
+    if (at[end] == '\r' && at[end + 1] == '\n')
+        return end + 2;
+    return at[end] == '\r' || at[end] == '\n' ? end + 1 : 0;
+}
+
+static bool ends_line(char byte)
+{
+    return byte == '\0' || byte == '\n' || byte == '\r';
+}
+
 static const char *skip_blanks(const char *at, bool *new_line)
 {
     for (;;) {
-        if (at[0] == '\\' && (at[1] == '\n' || at[1] == '\r')) {
-            at += at[1] == '\r' && at[2] == '\n' ? 3 : 2;
+        if (continuation(at)) {
+            at += continuation(at);
         } else if (at[0] == '/' && at[1] == '/') {
-            at += strcspn(at, "\r\n");
+            while (!ends_line(*at))
+                at += continuation(at) ? continuation(at) : 1;
         } else if (at[0] == '/' && at[1] == '*') {
             const char *end = strstr(at + 2, "*/");
             at = end ? end + 2 : at + strlen(at);
@@ -30,8 +47,12 @@ static const char *skip_blanks(const char *at, bool *new_line)
 static const char *skip_literal(const char *at)
 {
     char quote = *at++;
-    while (*at && *at != quote && *at != '\n' && *at != '\r')
-        at += at[0] == '\\' && at[1] ? 2 : 1;
+    for (bool escaped = false; !ends_line(*at) && (escaped || *at != quote);) {
+        size_t skipped = continuation(at);
+        if (!skipped)
+            escaped = !escaped && *at == '\\';
+        at += skipped ? skipped : 1;
+    }
     return at + (*at == quote);
 }
 

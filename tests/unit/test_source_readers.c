@@ -5,6 +5,7 @@
 #include "driver/base/input.h"
 #include "driver/base/output.h"
 #include "driver/base/scratch.h"
+#include "driver/subject/c_lexer.h"
 #include "driver/subject/c_outline.h"
 #include "driver/subject/elf_symbols.h"
 #include "driver/trace/random.h"
@@ -64,6 +65,20 @@ static void a_cut_program_defines_no_more_than_the_whole(void **state)
     }
 }
 
+static void a_continued_line_hides_no_code(void **state)
+{
+    static const char *const texts[] = {"// a \\\n /* b\n code", "// a \\ \r\n /* b\r\n code",
+                                        "\"a\\\r\n/*\" code",    "\"a\\\\\nn /*\" code",
+                                        "\"\\\\\" code",         "\\\t\n code"};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        struct c_token token = c_first_token(texts[i]);
+        if (token.kind == C_LITERAL)
+            token = c_next_token(token);
+        assert_string_equal(token.start, "code");
+    }
+}
+
 static void a_damaged_library_is_read_within_its_bounds(void **state)
 {
     struct arena arena = {0};
@@ -98,6 +113,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_outline_tells_definitions_from_the_rest),
         cmocka_unit_test(a_cut_program_defines_no_more_than_the_whole),
+        cmocka_unit_test(a_continued_line_hides_no_code),
         cmocka_unit_test(a_damaged_library_is_read_within_its_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
