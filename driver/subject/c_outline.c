@@ -46,12 +46,26 @@ static struct c_name *enter(struct scan *scan, struct c_token word)
     return name;
 }
 
+/* Reads one byte of a line marker's path. clang writes any that is not ASCII in octal. */
+static char read_path_byte(const char **in)
+{
+    const char *at = *in;
+    if (at[0] != '\\' || !at[1])
+        return *(*in)++;
+    if (strspn(at + 1, "01234567") >= 3) {
+        *in += 4;
+        return (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
+    }
+    *in += 2;
+    return (char)(at[1] == 'n' ? '\n' : at[1] == 't' ? '\t' : at[1]);
+}
+
 static void note_file(struct scan *scan, struct c_token quoted)
 {
     struct c_outline *outline = scan->outline;
     char *path = must(strndup(quoted.start + 1, quoted.length - 2)), *out = path;
-    for (const char *in = path; *in; in++)
-        *out++ = *(in += in[0] == '\\' && in[1]);
+    for (const char *in = path; *in;)
+        *out++ = read_path_byte(&in);
     *out = '\0';
     bool known = outline->file_count == MOST_FILES;
     for (size_t i = 0; i < outline->file_count && !known; i++)

@@ -135,6 +135,13 @@ refused() {
     does_not_build mm.c "mm.c:1:" UTF-16
 }
 
+@test "a macro is overridden in a file whose name is not ASCII, with gcc or clang" {
+    handout psu
+    printf '#define START 0\nint start = START;\n' | cat mm.c - >josé.c
+    CC=gcc runs josé.c:START=1
+    CC=clang runs josé.c:START=1
+}
+
 @test "compiler errors name the user's lines, and are neither buried nor endless" {
     export CC=gcc
     handout psu
