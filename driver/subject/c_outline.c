@@ -16,12 +16,16 @@ struct scan {
     struct arena *arena;
     bool first_file, in_system_header, in_initialiser;
     long braces, parentheses;
+    bool in_attribute;
+    long attribute_brackets;
+    bool has_convention; /* an attribute of the current declaration is part of its type */
     /* The start of the current declaration at file scope. */
     struct c_token head[LONGEST_HEAD];
     size_t head_length;
     /* The last function declared, which a { then defines, even after old-style parameters. */
     struct c_name *function;
     char prototype[LONGEST_PROTOTYPE]; /* "" if it needs more than standard types */
+    bool is_old_style;
     size_t new_names;
     struct c_name unseen;
 };
@@ -107,15 +111,65 @@ static struct c_token read_directive(struct scan *scan, struct c_token hash)
     return c_first_token(strchrnul(hash.start, '\n'));
 }
 
-static bool is_standard_type(struct c_token word)
+static bool is_one_of(struct c_token word, const char *const *words, size_t count)
 {
-    static const char *const types[] = {"void",     "char",    "short",    "int",      "long",
-                                        "unsigned", "signed",  "_Bool",    "const",    "size_t",
-                                        "uint32_t", "int32_t", "uint64_t", "intptr_t", "extern"};
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (c_token_is(word, types[i]))
+    for (size_t i = 0; i < count; i++)
+        if (c_token_is(word, words[i]))
             return true;
     return false;
+}
+
+static bool is_standard_type(struct c_token word)
+{
+    static const char *const types[] = {
+        "void",    "char",     "short",   "int",      "long",      "unsigned", "signed",
+        "_Bool",   "const",    "extern",  "size_t",   "ptrdiff_t", "intptr_t", "uintptr_t",
+        "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t",   "uint64_t"};
+    return is_one_of(word, types, COUNT_OF(types));
+}
+
+/* A prototype agrees with the definition without these. */
+static bool is_hint(struct c_token word)
+{
+    static const char *const hints[] = {"inline",   "__inline",   "__inline__",  "register",
+                                        "restrict", "__restrict", "__restrict__"};
+    return is_one_of(word, hints, COUNT_OF(hints));
+}
+
+/* Does the head end in a list of bare names, which opens at head[open]? */
+static bool lists_only_names(const struct scan *scan, size_t open)
+{
+    for (size_t i = open + 1; i < scan->head_length; i += 2)
+        if (scan->head[i].kind != C_WORD || is_standard_type(scan->head[i]) ||
+            !strchr(",)", *scan->head[i + 1].start))
+            return false;
+    return true;
+}
+
+/* Is head[i] the name of one of the parameters that open at head[open]? */
+static bool names_parameter(const struct scan *scan, size_t open, size_t i)
+{
+    const struct c_token *head = scan->head;
+    return i > open + 1 && head[i].kind == C_WORD && !is_standard_type(head[i]) &&
+           strchr(",)", *head[i + 1].start) && !c_token_is(head[i - 1], ",");
+}
+
+static void write_prototype(struct scan *scan, size_t open)
+{
+    const struct c_token *head = scan->head;
+    size_t close = scan->head_length - 1, length = 0;
+    bool standard = open > 1 && !scan->has_convention;
+    for (size_t i = 0; i <= close && standard; i++) {
+        if (is_hint(head[i]) || names_parameter(scan, open, i) ||
+            (scan->is_old_style && i > open && i < close))
+            continue;
+        standard = (head[i].kind != C_WORD || i == open - 1 || is_standard_type(head[i])) &&
+                   !c_token_is(head[i], ".") && length + head[i].length + 1 < LONGEST_PROTOTYPE;
+        if (standard)
+            length += (size_t)sprintf(scan->prototype + length, "%.*s ", (int)head[i].length,
+                                      head[i].start);
+    }
+    scan->prototype[standard ? length : 0] = '\0';
 }
 
 /* The head holds a declaration up to the ) that ends its parameters, which open at head[open]. */
@@ -124,8 +178,6 @@ static void describe_function(struct scan *scan, size_t open)
     struct c_name *function = scan->function;
     const struct c_token *head = scan->head;
     size_t close = scan->head_length - 1;
-    bool standard = open > 1;
-    size_t length = 0;
     function->parameter_count =
         close > open + 1 && !(close == open + 2 && c_token_is(head[open + 1], "void"));
     function->takes_pointer = false;
@@ -133,17 +185,9 @@ static void describe_function(struct scan *scan, size_t open)
         function->is_static = function->is_static || (i < open && c_token_is(head[i], "static"));
         function->parameter_count += i > open && c_token_is(head[i], ",");
         function->takes_pointer = function->takes_pointer || (i > open && c_token_is(head[i], "*"));
-        bool names_parameter = i > open + 1 && i < close && strchr(",)", *head[i + 1].start) &&
-                               !c_token_is(head[i - 1], ",");
-        if (head[i].kind == C_WORD && i != open - 1 && !is_standard_type(head[i]))
-            standard = standard && names_parameter;
-        else if (length + head[i].length + 1 < LONGEST_PROTOTYPE)
-            length += (size_t)sprintf(scan->prototype + length, "%.*s ", (int)head[i].length,
-                                      head[i].start);
-        else
-            standard = false;
     }
-    scan->prototype[standard ? length : 0] = '\0';
+    scan->is_old_style = lists_only_names(scan, open);
+    write_prototype(scan, open);
 }
 
 static void note_definition(struct scan *scan)
@@ -162,7 +206,7 @@ static void note_declarator(struct scan *scan)
         if (depth == 0)
             break;
     }
-    /* Names with two underscores in front are __attribute__ and its like. */
+    /* Names with two underscores in front are __asm__ and its like. */
     if (open == 0 || open >= scan->head_length || scan->head[open - 1].kind != C_WORD ||
         strncmp(scan->head[open - 1].start, "__", 2) == 0)
         return;
@@ -170,6 +214,35 @@ static void note_declarator(struct scan *scan)
     scan->function->is_declared = scan->function->is_declared || scan->first_file;
     if (!scan->function->is_defined)
         describe_function(scan, open);
+}
+
+/* Attributes stay out of the head, where their brackets and commas would pass for a function's. */
+static bool skip_attribute(struct scan *scan, struct c_token token)
+{
+    static const char *const conventions[] = {"regparm",  "__regparm__",  "stdcall", "__stdcall__",
+                                              "fastcall", "__fastcall__", "ms_abi",  "__ms_abi__"};
+    if (!scan->in_attribute && !c_token_is(token, "__attribute__") &&
+        !c_token_is(token, "__attribute") &&
+        !(c_token_is(token, "[") && c_token_is(c_next_token(token), "[")))
+        return false;
+    if (token.kind == C_MARK)
+        scan->attribute_brackets += !!strchr("([", *token.start) - !!strchr(")]", *token.start);
+    scan->in_attribute = token.kind != C_MARK || scan->attribute_brackets > 0;
+    scan->has_convention =
+        scan->has_convention || is_one_of(token, conventions, COUNT_OF(conventions));
+    return true;
+}
+
+/* Called before a ( joins the head. "(malloc)(" keeps a macro away, and declares malloc. */
+static void unwrap_name(struct scan *scan)
+{
+    if (scan->head_length < 3)
+        return;
+    struct c_token *tail = &scan->head[scan->head_length - 3];
+    if (c_token_is(tail[0], "(") && tail[1].kind == C_WORD && c_token_is(tail[2], ")")) {
+        tail[0] = tail[1];
+        scan->head_length -= 2;
+    }
 }
 
 static void read_at_file_scope(struct scan *scan, struct c_token token)
@@ -182,12 +255,15 @@ static void read_at_file_scope(struct scan *scan, struct c_token token)
         if (*token.start == '{')
             scan->function = NULL;
         scan->in_initialiser = scan->in_initialiser && *token.start == '{';
+        scan->has_convention = false;
         scan->head_length = 0;
     } else if (c_token_is(token, "=")) {
         scan->in_initialiser = true;
         if (last && last->kind == C_WORD && scan->first_file)
             enter(scan, *last)->is_initialised = true;
     } else if (scan->head_length < LONGEST_HEAD && !scan->in_initialiser) {
+        if (c_token_is(token, "("))
+            unwrap_name(scan);
         scan->head[scan->head_length++] = token;
         if (c_token_is(token, ")") && scan->parentheses == 0 && !scan->in_system_header)
             note_declarator(scan);
@@ -202,7 +278,7 @@ static void read_token(struct scan *scan, struct c_token token)
         name->is_used = name->is_used || scan->braces > 0 || scan->in_initialiser;
     }
     scan->parentheses += c_token_is(token, "(") - c_token_is(token, ")");
-    if (scan->braces == 0)
+    if (scan->braces == 0 && !skip_attribute(scan, token))
         read_at_file_scope(scan, token);
     scan->braces += c_token_is(token, "{") - c_token_is(token, "}");
 }

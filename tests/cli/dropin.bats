@@ -142,6 +142,21 @@ refused() {
     CC=clang runs josé.c:START=1
 }
 
+@test "a packed struct is not the body of the prototype before it" {
+    handout psu
+    cat >>mm.c <<'END'
+void *mm_calloc(size_t count, size_t size);
+typedef struct __attribute__((packed)) { int size; } header;
+END
+    runs mm.c
+}
+
+@test "the stand-in mm.h declares a function that is inline or has attributes" {
+    handout csci380
+    sed -i 's/^void \*mm_malloc/__attribute__((hot)) inline void *(mm_malloc)/' mm.c
+    runs mm.c
+}
+
 @test "compiler errors name the user's lines, and are neither buried nor endless" {
     export CC=gcc
     handout psu

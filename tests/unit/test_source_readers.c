@@ -51,6 +51,38 @@ static void the_outline_tells_definitions_from_the_rest(void **state)
     arena_release(&arena);
 }
 
+static void a_definition_is_read_however_it_is_dressed(void **state)
+{
+    static const struct {
+        const char *text, *prototype;
+        unsigned parameter_count;
+    } cases[] = {
+        {"__attribute__((hot, alloc_size(1))) void *f(size_t n) {}", "void * f ( size_t ) ", 1},
+        {"void f(void *p __attribute__((unused, may_alias))) {}", "void f ( void * ) ", 1},
+        {"[[gnu::hot]] void f([[maybe_unused]] int n) {}", "void f ( int ) ", 1},
+        {"inline void f(void *restrict p, register int n) {}", "void f ( void * , int ) ", 2},
+        {"void *(f)(uintptr_t n) {}", "void * f ( uintptr_t ) ", 1},
+        {"void (f)(void) {}", "void f ( void ) ", 0},
+        {"void *f(p, n) char *p; size_t n; {}", "void * f ( ) ", 2},
+        {"void f(int n, ...) {}", NULL, 2},
+        {"__attribute__((regparm(3))) void f(int n) {}", NULL, 1},
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct arena arena = {0};
+        struct c_outline outline = {0};
+        c_outline_add(&outline, cases[i].text, &arena);
+        assert_true(NAME("f")->is_defined);
+        assert_int_equal(NAME("f")->parameter_count, cases[i].parameter_count);
+        if (cases[i].prototype)
+            assert_string_equal(NAME("f")->prototype, cases[i].prototype);
+        else
+            assert_null(NAME("f")->prototype);
+        c_outline_release(&outline);
+        arena_release(&arena);
+    }
+}
+
 /* Under the sanitizers, this shows that no damaged text is read out of bounds. */
 static void a_cut_program_defines_no_more_than_the_whole(void **state)
 {
@@ -112,6 +144,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_outline_tells_definitions_from_the_rest),
+        cmocka_unit_test(a_definition_is_read_however_it_is_dressed),
         cmocka_unit_test(a_cut_program_defines_no_more_than_the_whole),
         cmocka_unit_test(a_continued_line_hides_no_code),
         cmocka_unit_test(a_damaged_library_is_read_within_its_bounds),
