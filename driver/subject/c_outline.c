@@ -172,6 +172,12 @@ static void write_prototype(struct scan *scan, size_t open)
     scan->prototype[standard ? length : 0] = '\0';
 }
 
+static bool marks_pointer(struct scan *scan, struct c_token token)
+{
+    return c_token_is(token, "*") || c_token_is(token, "[") ||
+           (token.kind == C_WORD && enter(scan, token)->is_pointer);
+}
+
 /* The head holds a declaration up to the ) that ends its parameters, which open at head[open]. */
 static void describe_function(struct scan *scan, size_t open)
 {
@@ -181,12 +187,13 @@ static void describe_function(struct scan *scan, size_t open)
     function->parameter_count =
         close > open + 1 && !(close == open + 2 && c_token_is(head[open + 1], "void"));
     function->takes_pointer = false;
+    scan->is_old_style = lists_only_names(scan, open);
     for (size_t i = 0; i <= close; i++) {
         function->is_static = function->is_static || (i < open && c_token_is(head[i], "static"));
         function->parameter_count += i > open && c_token_is(head[i], ",");
-        function->takes_pointer = function->takes_pointer || (i > open && c_token_is(head[i], "*"));
+        if (i > open && !scan->is_old_style && !names_parameter(scan, open, i))
+            function->takes_pointer = function->takes_pointer || marks_pointer(scan, head[i]);
     }
-    scan->is_old_style = lists_only_names(scan, open);
     write_prototype(scan, open);
 }
 
@@ -214,6 +221,24 @@ static void note_declarator(struct scan *scan)
     scan->function->is_declared = scan->function->is_declared || scan->first_file;
     if (!scan->function->is_defined)
         describe_function(scan, open);
+}
+
+/* Called at a mark that may follow the name of a variable, a type or an old-style parameter. */
+static void note_variable(struct scan *scan, struct c_token mark)
+{
+    if (scan->head_length == 0 || scan->head[scan->head_length - 1].kind != C_WORD)
+        return;
+    const struct c_token *word = &scan->head[scan->head_length - 1];
+    /* "__typeof__(mem_sbrk) mm_sbrk;" declares a function. */
+    for (const struct c_token *before = scan->head; before < word; before++)
+        if (c_token_is(*before, "__typeof__") || c_token_is(*before, "typeof"))
+            return;
+    struct c_name *name = enter(scan, *word);
+    name->is_variable = true;
+    name->is_pointer =
+        marks_pointer(scan, mark) || (word > scan->head && marks_pointer(scan, word[-1]));
+    if (name->is_pointer && scan->is_old_style && scan->function && !scan->function->is_defined)
+        scan->function->takes_pointer = true;
 }
 
 /* Attributes stay out of the head, where their brackets and commas would pass for a function's. */
@@ -248,6 +273,9 @@ static void unwrap_name(struct scan *scan)
 static void read_at_file_scope(struct scan *scan, struct c_token token)
 {
     const struct c_token *last = scan->head_length ? &scan->head[scan->head_length - 1] : NULL;
+    if (token.kind == C_MARK && strchr(";,=[", *token.start) && scan->parentheses == 0 &&
+        !scan->in_initialiser && !scan->in_system_header)
+        note_variable(scan, token);
     if (c_token_is(token, ";") || c_token_is(token, "{")) {
         bool opens_body = *token.start == '{' && (!last || c_token_is(*last, ")"));
         if (opens_body && scan->function && !scan->in_initialiser)

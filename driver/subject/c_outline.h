@@ -12,6 +12,8 @@ struct c_name {
     bool is_declared;  /* as a function, in the first file */
     bool is_defined;   /* as a function, in any file */
     bool is_static;
+    bool is_variable;           /* or a type, at file scope */
+    bool is_pointer;            /* as such a variable or type */
     bool is_initialised;        /* as a variable, in the first file */
     bool is_constant;           /* as a macro without parameters, at the end of the first file */
     unsigned macro_definitions; /* in the first file, and on the command line */

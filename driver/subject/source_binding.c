@@ -145,9 +145,11 @@ static void redirect(struct binder *binder, const char *function, const char *ta
 static void route_calls(struct binder *binder)
 {
     struct words *flags = &binder->binding.flags;
-    for (size_t i = 0; i < COUNT_OF(renamed_by_some); i++)
-        redirect(binder, arena_format(binder->arena, "mm_%s", renamed_by_some[i]),
-                 arena_format(binder->arena, "mem_%s", renamed_by_some[i]));
+    for (size_t i = 0; i < COUNT_OF(renamed_by_some); i++) {
+        const char *name = arena_format(binder->arena, "mm_%s", renamed_by_some[i]);
+        if (!find(binder, name)->is_variable)
+            redirect(binder, name, arena_format(binder->arena, "mem_%s", renamed_by_some[i]));
+    }
     for (size_t i = 0; i < COUNT_OF(heap_controls); i++)
         redirect(binder, heap_controls[i], "mdriver_keep_heap");
     if (binder->interface->may_call_sbrk)

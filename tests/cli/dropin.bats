@@ -157,6 +157,28 @@ END
     runs mm.c
 }
 
+@test "a global may have a name that another course gives to a function of memlib" {
+    handout csci380
+    sed -i 's/^int mm_init/char *mm_heap_lo; size_t mm_pagesize = 1;\n&/' mm.c
+    sed -i 's/return 0;/mm_heap_lo = mem_heap_lo(); mm_pagesize = mem_pagesize(); &/' mm.c
+    runs mm.c
+}
+
+@test "a checker that takes a pointer is not called, however that is written" {
+    local head
+    for head in 'void mm_check(char at[])' 'typedef char *text; void mm_check(text at)' \
+        'void mm_check(at) char *at;'; do
+        handout csci380
+        sed -i "s/^static void mm_check(void)/$head/" mm.c
+        runs mm.c -D
+        [[ $stderr != *"the checker ran"* ]]
+    done
+    handout csci380
+    sed -i 's/^static void mm_check(void)/char *at; void mm_check(int at)/' mm.c
+    runs mm.c -D
+    contains "$stderr" "the checker ran"
+}
+
 @test "compiler errors name the user's lines, and are neither buried nor endless" {
     export CC=gcc
     handout psu
