@@ -41,6 +41,12 @@ ALWAYS_INLINE granules find_space(granules size)
     return place ? place : fresh_space() >= size ? heap.top : NONE;
 }
 
+/* Could merging everything yield `size`? */
+ALWAYS_INLINE bool could_reclaim(granules size)
+{
+    return quick_total() + spares.total + bins.total + fresh_space() >= size;
+}
+
 ALWAYS_INLINE granules unswept(void)
 {
     return quick_total() + heap.chipped;
@@ -107,8 +113,8 @@ OUT_OF_LINE granules last_resort(granules size)
 OUT_OF_LINE granules reclaim_or_grow(granules size, granules wanted)
 {
     reclaiming.next_review = heap.end + big_step();
-    granules place, unused = quick_total() + spares.total + bins.total + fresh_space();
-    if (unused >= size && (place = reclaim(size, step_for(wanted))))
+    granules place = could_reclaim(size) ? reclaim(size, step_for(wanted)) : NONE;
+    if (place)
         return place;
     bool hasty = size > SMALL_MAX && quick.freed <= heap.end / HASTE_SHARE;
     return grow(wanted, hasty ? HASTY_RESERVE : USUAL_RESERVE) ? heap.top : last_resort(size);
@@ -121,8 +127,10 @@ OUT_OF_LINE granules reclaim_or_grow(granules size, granules wanted)
 ALWAYS_INLINE granules make_space(granules size, granules wanted)
 {
     granules step = step_for(wanted);
-    bool routine = heap.end + step <= lesser(reclaiming.next_review, heap.mapped) &&
-                   spares.total <= spares.allowed && !much_waits() && step < HUGE_MIN;
+    bool little_waits = heap.end + step <= reclaiming.next_review &&
+                        spares.total <= spares.allowed && !much_waits();
+    bool routine =
+        (little_waits || !could_reclaim(size)) && heap.end + step <= heap.mapped && step < HUGE_MIN;
     return likely(routine) && likely(add_to_heap(step)) ? heap.top : reclaim_or_grow(size, wanted);
 }
 

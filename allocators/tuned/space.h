@@ -157,7 +157,7 @@ static void trim(granules block, granules span, granules size)
 /* The map can be read from block to block only while fragments pass for used single granules. */
 static void disguise_fragments(bool as_used)
 {
-    for (granules size = 1; size <= FRAGMENT_MAX; size++)
+    for (granules size = 0; (size = filled_from(size + 1)) <= FRAGMENT_MAX;)
         for (granules block = bins.first[size]; block; block = free_block(block)->next)
             put_bits(block, size, as_used ? UINT64_MAX : 0);
 }

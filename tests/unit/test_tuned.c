@@ -156,7 +156,25 @@ static void blocks_have_no_headers(void **state)
         start(GIB, NULL, 0);
         for (size_t total = 0; total < 2 * MIB; total += size)
             assert_int_equal(mm_usable_size(mm_malloc(size)), size);
-        assert_in_range(mem_heapsize(), 2 * MIB, 2 * MIB * 104 / 100);
+        assert_in_range(mem_heapsize(), 2 * MIB, 2 * MIB * 103 / 100);
+    }
+}
+
+/* 368 bytes are the one size that the map cannot spell. */
+static void every_size_is_told_back(void **state)
+{
+    (void)state;
+    for (size_t size = 1; size <= 2 * KIB; size++) {
+        size_t rounded = (size + 15) / 16 * 16, expected = rounded == 368 ? 384 : rounded;
+        mem_reset_brk();
+        assert_int_equal(mm_init(), 0);
+        for (size_t i = 0; i < 9; i++)
+            assert_int_equal(mm_usable_size(mm_malloc(size)), expected);
+        assert_int_equal(mm_usable_size(mm_memalign(64, size)), expected);
+        assert_int_equal(mm_usable_size(mm_realloc(mm_malloc(size + 512), size)), expected);
+        assert_in_range(mm_usable_size(mm_realloc(mm_malloc(size * 7 / 8 + 1), size)), rounded,
+                        expected + size / 32);
+        assert_true(mm_check());
     }
 }
 
@@ -206,6 +224,95 @@ static void the_held_block_merges_with_the_rest(void **state)
         mm_free(blocks[(i + 500) % 1000]);
     assert_ptr_equal(mm_malloc((size_t)1000 * 64), blocks[0]);
     assert_true(mm_check());
+}
+
+static void free_in_random_order(size_t count)
+{
+    for (; count > 0; count--) {
+        size_t victim = between(0, count - 1);
+        mm_free(blocks[victim]);
+        blocks[victim] = blocks[count - 1];
+    }
+}
+
+/* The sweep's window is 1 MiB, and it deals its piles twice beyond 256 MiB. */
+static void small_blocks_merge_wherever_they_lie(void **state)
+{
+    (void)state;
+    for (size_t below = 0; below < 8 * GIB; below = below * 30 + 300 * KIB) {
+        start(16 * GIB, NULL, 0);
+        mm_malloc(below + 1024);
+        size_t count = 0, payload = 0;
+        for (; payload < 3 * MIB; count++)
+            payload += mm_usable_size(blocks[count] = mm_malloc(between(1, 300)));
+        size_t before = mem_heapsize(), step = before / 48;
+        free_in_random_order(count);
+        assert_true(mm_check());
+        /* Growth by less than a step would not be worth a sweep. */
+        char *first = mm_malloc(MIB + 2 * step);
+        assert_true(first + 2 * MIB < (char *)mem_heap_lo() + before);
+        assert_true(mm_check());
+    }
+}
+
+/* A freed block cannot see a short free block above it, so these pairs are found only later. */
+static void short_free_blocks_merge_with_what_is_freed_below_them(void **state)
+{
+    (void)state;
+    enum { COUNT = 30000, SIZE = 64 };
+    for (size_t i = 0; i < COUNT; i++)
+        blocks[i] = mm_malloc(SIZE);
+    for (size_t third = 2; third > 0; third--) {
+        for (size_t i = third; i < COUNT; i += 3)
+            mm_free(blocks[i]);
+        mm_malloc(64 * KIB); /* merges what waits */
+    }
+    size_t before = mem_heapsize();
+    for (size_t i = 0; i < COUNT / 3; i++)
+        mm_malloc(2 * SIZE);
+    assert_in_range(mem_heapsize() - before, 0, COUNT * SIZE / 10);
+    assert_true(mm_check());
+}
+
+/* Replaces large blocks of random sizes until they wait by class. Returns the peak payload. */
+static size_t churn_large_blocks(size_t count, size_t steps)
+{
+    static size_t sizes[1000];
+    size_t payload = 0, peak = 0;
+    for (size_t step = 0; step < count + steps; step++) {
+        size_t i = step < count ? step : between(0, count - 1);
+        if (step >= count) {
+            mm_free(blocks[i]);
+            payload -= sizes[i];
+        }
+        payload += sizes[i] = between(KIB, 16 * KIB);
+        blocks[i] = mm_malloc(sizes[i]);
+        peak = payload > peak ? payload : peak;
+    }
+    return peak;
+}
+
+static void a_busy_heap_wastes_a_bounded_share(void **state)
+{
+    (void)state;
+    size_t payload = churn_large_blocks(1000, 100000);
+    assert_in_range(mem_heapsize(), payload, payload * 125 / 100);
+    assert_true(mm_check());
+
+    /* A mass free ends it: the next blocks are of just the size asked for. */
+    free_in_random_order(1000);
+    for (size_t i = 0; i < 1000; i++)
+        assert_int_equal(mm_usable_size(mm_malloc(4000)), 4000);
+}
+
+static void the_checker_finds_a_double_free_in_a_busy_heap(void **state)
+{
+    (void)state;
+    churn_large_blocks(1000, 200);
+    mm_free(blocks[0]);
+    assert_true(mm_check());
+    mm_free(blocks[0]);
+    assert_false(mm_check());
 }
 
 static void the_checker_finds_a_free_of_a_block_s_middle(void **state)
@@ -316,11 +423,7 @@ static void phases_strand_no_memory(void **state)
             blocks[count] = mm_malloc(size);
             total += size;
         }
-        for (; count > 0; count--) {
-            size_t victim = between(0, count - 1);
-            mm_free(blocks[victim]);
-            blocks[victim] = blocks[count - 1];
-        }
+        free_in_random_order(count);
     }
     assert_in_range(mem_heapsize(), payload, payload * 115 / 100);
 }
@@ -363,7 +466,7 @@ static void a_million_blocks_with_holes_between_them(void **state)
 static void a_growing_block_is_rarely_copied(void **state)
 {
     (void)state;
-    for (size_t small = 16; small <= 128; small *= 2) {
+    for (size_t small = 16; small <= 2 * KIB; small = small * 3 / 2) {
         start(GIB, NULL, 0);
         void *block = NULL, *neighbour = NULL;
         size_t copied = 0, size;
@@ -431,9 +534,14 @@ int main(void)
         TEST(blocks_keep_their_bytes_in_a_full_heap),
         TEST(a_second_run_gives_the_same_addresses),
         TEST(blocks_have_no_headers),
+        TEST(every_size_is_told_back),
         TEST(the_checker_finds_a_double_free),
         TEST(the_checker_finds_a_double_free_of_the_held_block),
         TEST(the_held_block_merges_with_the_rest),
+        TEST(small_blocks_merge_wherever_they_lie),
+        TEST(short_free_blocks_merge_with_what_is_freed_below_them),
+        TEST(a_busy_heap_wastes_a_bounded_share),
+        TEST(the_checker_finds_a_double_free_in_a_busy_heap),
         TEST(the_checker_finds_a_free_of_a_block_s_middle),
         TEST(the_checker_finds_writes_to_freed_blocks),
         TEST(the_checker_finds_a_damaged_map),
