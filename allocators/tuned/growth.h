@@ -20,7 +20,7 @@
  */
 enum map_reserve { HASTY_RESERVE = 1, USUAL_RESERVE = 6 };
 
-static _Alignas(uint64_t) uint8_t first_map[2048];
+static _Alignas(uint64_t) uint8_t first_map[1920];
 
 static struct {
     struct stretch map; /* empty while the map is static */

@@ -4,7 +4,8 @@
 
 #include "reclaim.h"
 
-#define BIG_SHARE 32 /* above this, one badly placed block shows in the heap's size */
+#define SPLIT_SHARE 10 /* a busy heap splits spares only when they are this share of it */
+#define BIG_SHARE 32   /* above this, one badly placed block shows in the heap's size */
 
 ALWAYS_INLINE void *give_out(granules block, granules size)
 {
@@ -93,7 +94,7 @@ ALWAYS_INLINE void *allocate_while_busy(granules size)
     void *spare = spare_near(size);
     if (spare)
         return spare;
-    bool many_wait = spares.total > spares.allowed / 2;
+    bool many_wait = spares.total > heap.end / SPLIT_SHARE;
     return many_wait ? allocate_from_larger_spare(size) : allocate_alone(size);
 }
 

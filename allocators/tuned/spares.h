@@ -25,10 +25,8 @@
 #define PRESSURE_OF_FREE 24
 #define PRESSURE_WHEN_BUSY 240
 
-/* Shares of the heap that limit what being busy may waste. */
-#define BUSY_SPARES_SHARE 8 /* the heap does not grow while more is in spares */
-#define BUSY_HOLES_SHARE 8  /* it is not busy while more is in holes */
-#define MASS_FREE_SHARE 4   /* nor once more was freed with no large request in between */
+#define BUSY_WASTE_SHARE 10 /* a busy heap does not grow while more of it is spare or free */
+#define MASS_FREE_SHARE 4   /* it calms down if more is freed with no large request in between */
 
 static struct {
     granules total;   /* of their sizes */
@@ -152,11 +150,6 @@ ALWAYS_INLINE granules pressure(void)
     return spares.pressure = lesser(spares.pressure - relief, 2 * PRESSURE_WHEN_BUSY);
 }
 
-ALWAYS_INLINE bool has_few_holes(void)
-{
-    return bins.total <= heap.end / BUSY_HOLES_SHARE;
-}
-
 /* Has much been freed since this was last asked? Then the next sizes may well be others. */
 ALWAYS_INLINE bool was_mass_free(void)
 {
@@ -167,8 +160,9 @@ ALWAYS_INLINE bool was_mass_free(void)
 
 ALWAYS_INLINE void stay_busy(void)
 {
+    granules waste = heap.end / BUSY_WASTE_SHARE;
     spares.busy_max = lesser(heap.end / SPARE_SHARE, SPARE_MAX);
-    spares.allowed = heap.end / BUSY_SPARES_SHARE;
+    spares.allowed = waste - lesser(bins.total, waste);
 }
 
 OUT_OF_LINE void become_busy(void)
@@ -187,7 +181,7 @@ static void calm_down(void)
 /* For when the heap is about to grow for `size`. Returns whether it merged the spares. */
 ALWAYS_INLINE bool spares_review(granules size)
 {
-    if (is_busy() && (pressure() == 0 || !has_few_holes())) {
+    if (is_busy() && pressure() == 0) {
         calm_down();
         return true;
     }
@@ -204,7 +198,7 @@ OUT_OF_LINE void merge_large(struct stretch stretch)
 {
     if (!is_busy() && may_wait(length_of(stretch))) {
         spares.pressure += PRESSURE_OF_FREE;
-        if (pressure() >= PRESSURE_WHEN_BUSY && has_few_holes())
+        if (pressure() >= PRESSURE_WHEN_BUSY)
             become_busy();
     }
     release(stretch.start, stretch.end);

@@ -47,3 +47,9 @@ load common
         jq -e '.allocators | length == 1 and all(.valid)' out.json
     done
 }
+
+@test "no built-in has static data that counts as heap" {
+    mdriver -c "$ROOT/traces/short/basic.rep" --json out.json \
+        -m implicit -m explicit -m segregated -m gc -m tuned -m address-ordered -m simple-list
+    jq -e '[.. | .static_bytes? // empty] | length >= 7 and max == 0' out.json
+}

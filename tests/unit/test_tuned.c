@@ -1,26 +1,9 @@
 /* What is particular to tuned. test_allocators.c holds the contract that it shares with others. */
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "allocators/tuned.h"
-#include "driver/trace/random.h"
-#include "memlib.h"
-#include "memlib_control.h"
-#include "tests/unit/testing.h"
+#include "tests/unit/tuned_testing.h"
 
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
-#define GIB ((size_t)1 << 30)
 #define BEYOND_THE_BREAK 0xff /* as map codes and as links, the most misleading junk */
-
-static void *blocks[1 << 20];
-static uint64_t seed;
-
-static size_t between(size_t low, size_t high)
-{
-    return low + random_below(&seed, high - low + 1);
-}
 
 static void expect_bytes(const void *start, int byte, size_t size)
 {
@@ -40,23 +23,6 @@ static void expect_untouched_then_fill(size_t old_size, size_t new_size)
 static void expect_int_step(size_t old_size, size_t new_size)
 {
     assert_in_range(new_size - old_size, 1, INT_MAX);
-}
-
-static void start(size_t limit, void (*watcher)(size_t, size_t), intptr_t offset)
-{
-    assert_int_equal(mem_reserve(limit), limit);
-    mem_watch(watcher);
-    mem_sbrk(offset);
-    assert_int_equal(mm_init(), 0);
-    memset(blocks, 0, sizeof blocks);
-}
-
-static int start_plainly(void **state)
-{
-    (void)state;
-    seed = 1;
-    start(GIB, NULL, 0);
-    return 0;
 }
 
 /* Each block is filled with the low byte of its index, as far as mm_usable_size allows. */
@@ -178,43 +144,6 @@ static void every_size_is_told_back(void **state)
     }
 }
 
-/* Sizes that are freed into a quick list, the favourites and a bin. */
-static const size_t kinds[] = {32, 4 * KIB, 200 * KIB};
-
-/* A freed block of that size between two that are in use. Later frees put it on its list. */
-static char *freed_block(size_t size)
-{
-    start(GIB, NULL, 0);
-    mm_free(mm_malloc(MIB));
-    for (int i = 0; i < 3; i++)
-        blocks[i] = mm_malloc(size);
-    void *later[] = {mm_malloc(16), mm_malloc(100 * KIB), mm_malloc(101 * KIB)};
-    mm_free(blocks[1]);
-    mm_free(later[0]);
-    mm_free(later[1]);
-    assert_true(mm_check());
-    return blocks[1];
-}
-
-static void the_checker_finds_a_double_free(void **state)
-{
-    (void)state;
-    for (int kind = 0; kind < 3; kind++) {
-        mm_free(freed_block(kinds[kind]));
-        assert_false(mm_check());
-    }
-}
-
-static void the_checker_finds_a_double_free_of_the_held_block(void **state)
-{
-    (void)state;
-    void *block = mm_malloc(32);
-    mm_free(block);
-    assert_true(mm_check());
-    mm_free(block);
-    assert_false(mm_check());
-}
-
 static void the_held_block_merges_with_the_rest(void **state)
 {
     (void)state;
@@ -245,12 +174,13 @@ static void small_blocks_merge_wherever_they_lie(void **state)
         size_t count = 0, payload = 0;
         for (; payload < 3 * MIB; count++)
             payload += mm_usable_size(blocks[count] = mm_malloc(between(1, 300)));
-        size_t before = mem_heapsize(), step = before / 48;
+        char *low = blocks[0], *high = blocks[count - 1];
         free_in_random_order(count);
-        assert_true(mm_check());
-        /* Growth by less than a step would not be worth a sweep. */
-        char *first = mm_malloc(MIB + 2 * step);
-        assert_true(first + 2 * MIB < (char *)mem_heap_lo() + before);
+        mem_set_limit(mem_heapsize());
+        size_t reused = 0;
+        for (char *block; (block = mm_malloc(256 * KIB));)
+            reused += block + 256 * KIB > low && block < high ? 256 * KIB : 0;
+        assert_true(reused >= 5 * MIB / 2);
         assert_true(mm_check());
     }
 }
@@ -274,101 +204,17 @@ static void short_free_blocks_merge_with_what_is_freed_below_them(void **state)
     assert_true(mm_check());
 }
 
-/* Replaces large blocks of random sizes until they wait by class. Returns the peak payload. */
-static size_t churn_large_blocks(size_t count, size_t steps)
-{
-    static size_t sizes[1000];
-    size_t payload = 0, peak = 0;
-    for (size_t step = 0; step < count + steps; step++) {
-        size_t i = step < count ? step : between(0, count - 1);
-        if (step >= count) {
-            mm_free(blocks[i]);
-            payload -= sizes[i];
-        }
-        payload += sizes[i] = between(KIB, 16 * KIB);
-        blocks[i] = mm_malloc(sizes[i]);
-        peak = payload > peak ? payload : peak;
-    }
-    return peak;
-}
-
 static void a_busy_heap_wastes_a_bounded_share(void **state)
 {
     (void)state;
     size_t payload = churn_large_blocks(1000, 100000);
-    assert_in_range(mem_heapsize(), payload, payload * 125 / 100);
+    assert_in_range(mem_heapsize(), payload, payload * 120 / 100);
     assert_true(mm_check());
 
     /* A mass free ends it: the next blocks are of just the size asked for. */
     free_in_random_order(1000);
     for (size_t i = 0; i < 1000; i++)
         assert_int_equal(mm_usable_size(mm_malloc(4000)), 4000);
-}
-
-static void the_checker_finds_a_double_free_in_a_busy_heap(void **state)
-{
-    (void)state;
-    churn_large_blocks(1000, 200);
-    mm_free(blocks[0]);
-    assert_true(mm_check());
-    mm_free(blocks[0]);
-    assert_false(mm_check());
-}
-
-static void the_checker_finds_a_free_of_a_block_s_middle(void **state)
-{
-    (void)state;
-    mm_free((char *)mm_malloc(64) + 16);
-    assert_false(mm_check());
-}
-
-static void the_checker_finds_writes_to_freed_blocks(void **state)
-{
-    (void)state;
-    for (int kind = 0; kind < 2; kind++) {
-        memset(freed_block(kinds[kind]), 0x41, sizeof(void *));
-        assert_false(mm_check());
-    }
-    size_t size = kinds[2], offsets[] = {0, 8, 12, size - 4};
-    for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++) {
-        freed_block(size)[offsets[i]] ^= 1;
-        assert_false(mm_check());
-    }
-}
-
-/* A first large block has the map right below it. */
-static void the_checker_finds_a_damaged_map(void **state)
-{
-    (void)state;
-    for (int byte = 0; byte <= 0xff; byte += 0x11) {
-        start(GIB, NULL, 0);
-        char *block = mm_malloc(MIB), *map = (char *)mem_heap_lo() + 16;
-        assert_true(mm_check());
-        memset(map, byte, (size_t)(block - map));
-        assert_false(mm_check());
-    }
-}
-
-/* Whatever a stray write hits, the checker must come back. Some of them it must notice. */
-static void the_checker_survives_any_damage(void **state)
-{
-    (void)state;
-    for (size_t i = 0; i < 600; i++)
-        blocks[i] = mm_malloc(between(1, i % 2 ? 100 : 1500));
-    for (size_t i = 0; i < 600; i += 3) {
-        mm_free(blocks[i]);
-        if (i == 300)
-            mm_malloc(32 * KIB);
-    }
-    int noticed = 0;
-    for (size_t at = 0; at < mem_heapsize(); at += between(1, 12) * 4) {
-        unsigned char *byte = (unsigned char *)mem_heap_lo() + at, old = *byte;
-        *byte ^= (unsigned char)between(1, 255);
-        noticed += !mm_check();
-        *byte = old;
-    }
-    assert_true(noticed > 50);
-    assert_true(mm_check());
 }
 
 static void blocks_and_heaps_may_pass_4_gib(void **state)
@@ -525,8 +371,6 @@ static void a_full_heap_uses_what_waits(void **state)
     assert_true(mm_check());
 }
 
-#define TEST(name) cmocka_unit_test_setup(name, start_plainly)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -535,17 +379,10 @@ int main(void)
         TEST(a_second_run_gives_the_same_addresses),
         TEST(blocks_have_no_headers),
         TEST(every_size_is_told_back),
-        TEST(the_checker_finds_a_double_free),
-        TEST(the_checker_finds_a_double_free_of_the_held_block),
         TEST(the_held_block_merges_with_the_rest),
         TEST(small_blocks_merge_wherever_they_lie),
         TEST(short_free_blocks_merge_with_what_is_freed_below_them),
         TEST(a_busy_heap_wastes_a_bounded_share),
-        TEST(the_checker_finds_a_double_free_in_a_busy_heap),
-        TEST(the_checker_finds_a_free_of_a_block_s_middle),
-        TEST(the_checker_finds_writes_to_freed_blocks),
-        TEST(the_checker_finds_a_damaged_map),
-        TEST(the_checker_survives_any_damage),
         TEST(blocks_and_heaps_may_pass_4_gib),
         TEST(the_heap_stops_at_64_gib),
         TEST(phases_strand_no_memory),
