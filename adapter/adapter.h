@@ -33,7 +33,7 @@ static __SIZE_TYPE__ mdriver_declared_alignment(void)
     __builtin_choose_expr(MDRIVER_IS(call, void), (call, otherwise), call)
 #define MDRIVER_DIRECT_IF_FITS(function, wrapper) \
     __builtin_choose_expr(MDRIVER_IS(function, __typeof__(wrapper)), function, wrapper)
-#define MDRIVER_HIDDEN __attribute__((visibility("hidden")))
+#define MDRIVER_HIDDEN __attribute__((__visibility__("hidden")))
 
 /* Calls that the source makes. The linker sends a call of NAME to __wrap_NAME. */
 
@@ -119,7 +119,7 @@ static int mdriver_check(void)
 }
 #endif
 
-__attribute__((visibility("default"))) struct mdriver_adapter mdriver_adapter = {
+__attribute__((__visibility__("default"))) struct mdriver_adapter mdriver_adapter = {
     .init = mdriver_init,
     .allocate = MDRIVER_DIRECT_IF_FITS(MDRIVER_MALLOC, mdriver_allocate),
     .release = MDRIVER_DIRECT_IF_FITS(MDRIVER_FREE, mdriver_release),
@@ -149,7 +149,7 @@ __attribute__((visibility("default"))) struct mdriver_adapter mdriver_adapter = 
 #define MDRIVER_IS_BLANK(text) (!(text) || !*(text))
 
 /* Neither the alignment nor the team need be a constant. */
-__attribute__((constructor)) static void mdriver_describe(void)
+__attribute__((__constructor__)) static void mdriver_describe(void)
 {
 #ifdef MDRIVER_ALIGNMENT
     size_t alignment = mdriver_declared_alignment();

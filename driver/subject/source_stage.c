@@ -1,7 +1,8 @@
 /*
  *   scratch/submission/  only if untrusted: plain files from the submission, and the instructor's
  *   scratch/headers/     the user's headers, if any has to change or be replaced
- *   scratch/unit-N/      a source file, behind a #line that names the original
+ *   scratch/unit-N/      a source file, behind a #line that names the original; and its own
+ *                        headers, if it is from another folder than the first
  */
 #include "driver/subject/source_stage.h"
 
@@ -41,6 +42,11 @@ static const char *name_of(const char *path)
 static const char *join(const struct stage *stage, const char *folder, const char *name)
 {
     return arena_format(stage->arena, "%s/%s", strcmp(folder, "/") ? folder : "", name);
+}
+
+static const char *unit_folder(const struct stage *stage, size_t unit)
+{
+    return arena_format(stage->arena, "%s/unit-%zu", stage->scratch, unit);
 }
 
 static bool write_bytes(const struct stage *stage, const char *path, const char *bytes,
@@ -218,10 +224,11 @@ static bool fill_jail(struct stage *stage, const struct words *sources, struct e
 }
 
 /* With all of them in one folder, a header that includes another finds the right copy too. */
-static bool copy_headers(struct stage *stage, const char *folder, struct error *error)
+static bool copy_headers(struct stage *stage, const char *folder, const char *to,
+                         struct error *error)
 {
     struct words names = list_folder(stage, stage->jail ? stage->jail : folder);
-    const char *to = join(stage, stage->scratch, "headers"), *rejected = stage->rejected;
+    const char *rejected = stage->rejected;
     bool copied = true;
     for (size_t i = 0; i < names.count && copied; i++)
         if (text_ends_with(names.list[i], ".h"))
@@ -232,15 +239,30 @@ static bool copy_headers(struct stage *stage, const char *folder, struct error *
     return copied;
 }
 
+/* The headers in `folder`, but those of --headers in place of any with the same name. */
+static bool copy_chosen_headers(struct stage *stage, const char *folder, const char *to,
+                                struct error *error)
+{
+    const char *headers = stage->jail ? NULL : stage->options->headers;
+    return copy_headers(stage, folder, to, error) &&
+           (!headers || copy_headers(stage, headers, to, error));
+}
+
 static bool arrange_headers(struct stage *stage, const struct words *sources, struct error *error)
 {
     static const char *const fallbacks[] = {"adapter/headers", "allocators"};
     const char *folder = stage->jail ? "." : folder_of(stage->source, stage->arena);
     const char *headers = stage->jail ? NULL : stage->options->headers;
-    if ((stage->macro_count || headers) && !copy_headers(stage, folder, error))
+    if ((stage->macro_count || headers) &&
+        !copy_chosen_headers(stage, folder, join(stage, stage->scratch, "headers"), error))
         return false;
-    if (headers && !copy_headers(stage, headers, error))
-        return false;
+    /* The compiler looks beside a unit first, so a source from elsewhere finds its own headers. */
+    for (size_t i = 1; i < sources->count && !stage->jail; i++) {
+        const char *home = folder_of(sources->list[i], stage->arena);
+        if (strcmp(home, folder) != 0 &&
+            !copy_chosen_headers(stage, home, unit_folder(stage, i), error))
+            return false;
+    }
     words_add(&stage->search, "-I%s", stage->scratch);
     words_add(&stage->search, "-I%s/headers", stage->scratch);
     if (headers)
@@ -271,7 +293,7 @@ bool stage_fill(struct stage *stage, struct error *error)
 
     for (size_t i = 0; i < sources.count && !stage->rejected; i++) {
         const char *name = name_of(sources.list[i]);
-        words_add(&stage->units, "%s/unit-%zu/%s", stage->scratch, i, name);
+        words_add(&stage->units, "%s/%s", unit_folder(stage, i), name);
         if (!copy_for_compiler(stage, stage->jail ? name : sources.list[i], stage->units.list[i],
                                i ? "" : "\n\n#include <mdriver_ending.h>\n", error))
             return false;

@@ -96,6 +96,24 @@ refused() {
     does_not_build mm.c "mm.c:22: error: helper is used, but is not defined"
 }
 
+@test "a source from another folder gets the headers beside it, unless --headers has them" {
+    handout csapp
+    mkdir lib given
+    echo '#define WHOSE 1' >whose.h
+    echo '#define WHOSE 2' >lib/whose.h
+    echo '#define WHOSE 3' >given/whose.h
+    printf '#include "whose.h"\n_Static_assert(WHOSE == %s, "");\n' OF_LIB >lib/extra.c
+    printf '#include "whose.h"\n_Static_assert(WHOSE == %s, "");\n' OF_MAIN >>mm.c
+    runs mm.c --source lib/extra.c --cflags '-DOF_MAIN=1 -DOF_LIB=2'
+    runs mm.c --source lib/extra.c --cflags '-DOF_MAIN=3 -DOF_LIB=3' --headers given
+}
+
+@test "a source's macros may have the names of the compiler's attributes" {
+    handout csapp
+    printf '#define constructor 1\n#define visibility(x) 2\n' >>mm.c
+    runs mm.c
+}
+
 @test "memory from libc fails the op that asks for it" {
     handout split
     judge 'mm.c:CALL=strdup("x")' two.rep
