@@ -30,7 +30,7 @@
 #define REQUEST_MAX ((uint64_t)HEAP_MAX / 32 * 31 * GRANULE)
 
 /* A growing block gets this share of its size extra, so that most small steps cost nothing. */
-#define HEADROOM_SHARE 64
+#define HEADROOM_SHARE 48
 #define ALWAYS_MOVE_MAX 16 /* copying this little is quicker than a look at the neighbours */
 
 /* So that the fast paths span as few cache lines as they can. */
@@ -57,7 +57,7 @@ ALWAYS_INLINE void *malloc_large(size_t bytes)
     if (unlikely(bytes - 1 >= REQUEST_MAX))
         return bytes == 0 ? malloc_small(1) : NULL;
     note_request(size);
-    return allocate_alone(size);
+    return cut_alone(size);
 }
 
 int mm_init(void)
@@ -100,11 +100,17 @@ OUT_OF_LINE void *move(void *payload, granules old_size, granules size)
     return moved;
 }
 
+ALWAYS_INLINE void *enlarge_to(void *payload, granules old_size, granules size)
+{
+    granules place = extend(place_of(payload), old_size, legal_size(size));
+    return place ? address_of(place) : move(payload, old_size, size);
+}
+
+/* A nearly full heap may have room for the size, but not for the extra. */
 OUT_OF_LINE void *enlarge(void *payload, granules old_size, granules size)
 {
-    size = legal_size(size + size / HEADROOM_SHARE);
-    granules place = extend(place_of(payload), old_size, size);
-    return place ? address_of(place) : move(payload, old_size, size);
+    void *larger = enlarge_to(payload, old_size, size + size / HEADROOM_SHARE);
+    return likely(larger) ? larger : enlarge_to(payload, old_size, size);
 }
 
 /* A small remnant is moved out, so that the large block stays whole. */

@@ -17,6 +17,10 @@
 #define LAST_BIN 126  /* takes all sizes from 1.75 MiB up */
 #define NO_BIN 127    /* is empty but counts as filled, which ends any search */
 
+/* A search tries so many blocks, and one more for each so many granules that it could save. */
+#define TRIES 16
+#define TRY_SHARE 64
+
 struct __attribute__((may_alias)) free_block {
     short_granules next, previous;
     uint32_t bin;
@@ -27,7 +31,7 @@ _Static_assert(sizeof(struct free_block) == GRANULE, "any granule can be a free 
 static struct {
     uint64_t filled[2];
     granules total;   /* of their sizes */
-    granules longest; /* bin_for has nothing for a larger size */
+    granules longest; /* no block is larger */
     short_granules first[NO_BIN + 1];
 } bins;
 
@@ -109,7 +113,7 @@ ALWAYS_INLINE granules bin_remove(granules block)
     return gone.size;
 }
 
-/* The first bin whose first block holds `size`, or NO_BIN. That block is nearly the best fit. */
+/* The first bin whose first block holds `size`, or NO_BIN: nearly the best fit, but in LAST_BIN. */
 ALWAYS_INLINE size_t bin_for(granules size)
 {
     if (size < EXACT_BINS)
@@ -132,7 +136,21 @@ ALWAYS_INLINE granules lowest_from(size_t bin)
     return lowest;
 }
 
-/* Moves what holds `size` to the front of that size's bin. Returns the sum of the other sizes. */
+/* For when bin_for has failed: tries a few more blocks of the size's own bin. */
+ALWAYS_INLINE granules bin_search(granules size)
+{
+    granules block = bins.first[bin_of(size)];
+    for (granules tries = TRIES + size / TRY_SHARE; block && tries > 0; tries--) {
+        if (free_block(block)->size >= size)
+            return block;
+        block = free_block(block)->next;
+    }
+    if (!block)
+        bins.longest = size - 1;
+    return NONE;
+}
+
+/* Moves all that hold `size` to the front of that size's bin. Returns how many others it has. */
 static granules bin_sort(granules size)
 {
     size_t bin = bin_of(size);
@@ -142,7 +160,7 @@ static granules bin_sort(granules size)
         if (free_block(block)->size >= size)
             bin_link(bin, NONE, block, bin_remove(block));
         else
-            too_small += free_block(block)->size;
+            too_small++;
     }
     return too_small;
 }

@@ -1,4 +1,8 @@
-/* The heap checker. It trusts nothing that it reads from the heap, and that includes the map. */
+/*
+ * The heap checker. It trusts nothing that it reads from the heap, and that includes the map. To
+ * compare two sets of blocks without a table, it compares the sums of their places. It changes
+ * only junk in the map.
+ */
 #ifndef TUNED_CHECK_H
 #define TUNED_CHECK_H
 

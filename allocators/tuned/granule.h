@@ -8,7 +8,7 @@
 
 /* A call that rarely needs its slow path should not save registers for it. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define OUT_OF_LINE static __attribute__((noinline))
+#define OUT_OF_LINE static __attribute__((noinline, aligned(64)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -25,7 +25,7 @@ OUT_OF_LINE void *cut_from_hole(granules place, granules size)
     return give_out(place, size);
 }
 
-OUT_OF_LINE void *cut_from_bin(size_t bin, granules size)
+ALWAYS_INLINE void *cut_from_bin(size_t bin, granules size)
 {
     granules block = bins.first[bin];
     split(block, bin_pop(bin), size);
@@ -40,20 +40,31 @@ OUT_OF_LINE void *grow_and_cut(granules size)
     return place ? cut_from_hole(place, size) : NULL;
 }
 
+ALWAYS_INLINE void *cut_from_top(granules size)
+{
+    return likely(fresh_space() >= size) ? cut_fresh(size) : grow_and_cut(size);
+}
+
+OUT_OF_LINE void *search_and_cut(granules size)
+{
+    granules hidden = bin_search(size);
+    return hidden ? cut_from_hole(hidden, size) : cut_from_top(size);
+}
+
+OUT_OF_LINE void *try_bins(granules size)
+{
+    size_t bin = bin_for(size);
+    return likely(bin != NO_BIN) ? cut_from_bin(bin, size) : search_and_cut(size);
+}
+
 ALWAYS_INLINE void *best_fit(granules size)
 {
-    if (size <= bins.longest) {
-        size_t bin = bin_for(size);
-        if (bin != NO_BIN)
-            return cut_from_bin(bin, size);
-        bins.longest = size - 1;
-    }
-    return fresh_space() >= size ? cut_fresh(size) : grow_and_cut(size);
+    return unlikely(size <= bins.longest) ? try_bins(size) : cut_from_top(size);
 }
 
 ALWAYS_INLINE bool needs_spares_merged(granules size)
 {
-    return spares.total > 0 && size > heap.end / BIG_SHARE;
+    return unlikely(spares.total > 0) && size > heap.end / BIG_SHARE;
 }
 
 OUT_OF_LINE void *merge_and_fit(granules size)
@@ -70,9 +81,15 @@ OUT_OF_LINE void *merge_and_fit(granules size)
 }
 
 /* Cuts one block from the free space. */
+ALWAYS_INLINE void *cut_alone(granules size)
+{
+    return unlikely(heap.pending.start) || needs_spares_merged(size) ? merge_and_fit(size)
+                                                                     : best_fit(size);
+}
+
 OUT_OF_LINE void *allocate_alone(granules size)
 {
-    return heap.pending.start || needs_spares_merged(size) ? merge_and_fit(size) : best_fit(size);
+    return cut_alone(size);
 }
 
 OUT_OF_LINE void *allocate_from_larger_spare(granules size)

@@ -139,7 +139,7 @@ ALWAYS_INLINE void mark_small(granules block, granules size)
 
 ALWAYS_INLINE void mark_used(granules block, granules size)
 {
-    if (size <= SMALL_MAX)
+    if (unlikely(size <= SMALL_MAX))
         mark_small(block, size);
     else
         mark_large(block, size);

@@ -8,18 +8,17 @@
 
 #include "growth.h"
 #include "spares.h"
-#include "sweep.h"
 
 /* The heap does not grow while more than this of it waits in small blocks. */
 #define WAITING_MIN 64
-#define WAITING_SHARE 40
-#define PUT_OFF_SHARE 48
+#define WAITING_SHARE 44
+#define PUT_OFF_SHARE 24
 
 /* Nor does it grow by more than this without a look at everything that waits. */
 #define BIG_STEP_MIN 160
 #define BIG_STEP_SHARE 48
 
-#define SORT_SHARE 16 /* growth by this share of the holes passed over pays for another sort */
+#define SORT_PRICE 4  /* growth by so much for each block passed over pays for another sort */
 #define HASTE_SHARE 4 /* growth is hasty while the small frees add up to less of the heap */
 
 static struct {
@@ -63,27 +62,47 @@ ALWAYS_INLINE granules big_step(void)
 }
 
 /*
- * Is a sweep better than growth by `step`? It takes time in proportion to what waits, and after a
- * mass free the program may well ask for the old sizes again. So a little growth is preferred to a
- * long sweep, but on a budget that is never renewed: otherwise every phase would add to the heap.
+ * Merging takes time in proportion to what waits, and the program may well ask for the old sizes
+ * again. So a little growth is preferred to a long merge, but on a budget that is never renewed:
+ * otherwise every phase would add to the heap.
  */
+ALWAYS_INLINE bool put_off(granules waiting, granules step)
+{
+    if (reclaiming.put_off + step > waiting / PUT_OFF_SHARE)
+        return false;
+    reclaiming.put_off += step;
+    return true;
+}
+
+/* Is a sweep better than growth by `step`? */
 ALWAYS_INLINE bool sweep_is_due(granules step)
 {
-    if (step > big_step())
-        return unswept() > 0;
-    if (!much_waits())
-        return false;
-    if (reclaiming.put_off + step > quick_total() / PUT_OFF_SHARE)
+    return step > big_step() ? unswept() > 0 : much_waits() && !put_off(quick_total(), step);
+}
+
+/* Merges the spares, if that is better than growth by `step` for `size`. Returns whether it was. */
+ALWAYS_INLINE bool review_spares(granules size, granules step)
+{
+    if (is_busy() && pressure() == 0) {
+        calm_down();
         return true;
-    reclaiming.put_off += step;
-    return false;
+    }
+    bool due = spares.total > 0;
+    if (is_busy()) {
+        stay_busy();
+        due = spares.total > (size > SMALL_MAX && may_wait(size) ? spares.allowed : 0) &&
+              !put_off(spares.total, step);
+    }
+    if (due)
+        spares_flush();
+    return due;
 }
 
 /* Looks for `size` in what waits or is hidden, as far as that is worth avoiding a `step`. */
 OUT_OF_LINE granules reclaim(granules size, granules step)
 {
     granules place;
-    if (spares_review(size) && (place = find_space(size)))
+    if (review_spares(size, step) && (place = find_space(size)))
         return place;
     if (sweep_is_due(step)) {
         sweep(unswept() + step);
@@ -93,7 +112,7 @@ OUT_OF_LINE granules reclaim(granules size, granules step)
     if (size < EXACT_BINS || is_busy())
         return NONE;
     if (heap.end >= reclaiming.next_sort) {
-        reclaiming.next_sort = heap.end + bin_sort(size) / SORT_SHARE;
+        reclaiming.next_sort = heap.end + bin_sort(size) * SORT_PRICE;
         if ((place = bin_find(size)))
             return place;
     }
@@ -112,8 +131,8 @@ OUT_OF_LINE granules last_resort(granules size)
 
 OUT_OF_LINE granules reclaim_or_grow(granules size, granules wanted)
 {
-    reclaiming.next_review = heap.end + big_step();
     granules place = could_reclaim(size) ? reclaim(size, step_for(wanted)) : NONE;
+    reclaiming.next_review = place ? 0 : heap.end + big_step();
     if (place)
         return place;
     bool hasty = size > SMALL_MAX && quick.freed <= heap.end / HASTE_SHARE;

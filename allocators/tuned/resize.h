@@ -7,6 +7,7 @@
 #define SLIDE_SHARE 16 /* a block is not copied to gain less than this share of its size */
 #define LEFT_MIN 16
 #define LEFT_SHARE 256
+#define LEFT_FACTOR 3  /* room for what was on top, its successor, and one to spare */
 #define ON_TOP_SHARE 8 /* up to this share of a block, what lies above it is "on top" */
 
 /* What the highest block leaves below it. It doubles whenever small blocks got on top after all. */
@@ -18,7 +19,7 @@ static granules skip_hole(granules place)
     return place == heap.top ? place : place + space_at(place);
 }
 
-/* How far a block could grow, with a map that is cheaper to move than it is out of the way. */
+/* Where the free space above a block ends. The map counts as free if it is the smaller to move. */
 static granules reach_of(granules block, granules size)
 {
     struct stretch next = growth.map;
@@ -74,6 +75,14 @@ static void merge_around(granules block, granules old_size, granules size)
         sweep(unswept() + size - old_size);
 }
 
+/* A block that was nearly the highest has to move. Next time, leave room for what was on top. */
+static void note_what_is_on_top(granules after, granules size)
+{
+    granules on_top = heap.top - after;
+    if (on_top <= size / ON_TOP_SHARE)
+        left_for_others = lesser(2 * left_for_others + LEFT_MIN, LEFT_FACTOR * on_top);
+}
+
 /* Returns the block's new place, or NONE if it has to be moved elsewhere. */
 static granules extend(granules block, granules old_size, granules size)
 {
@@ -82,13 +91,16 @@ static granules extend(granules block, granules old_size, granules size)
         merge_around(block, old_size, size);
     if (space_at(after) < extra) {
         granules reach = reach_of(block, old_size);
-        bool highest = reach == heap.top;
-        granules place = slide_down(block, old_size, size, highest);
-        if (!place && !highest && heap.top - after <= size / ON_TOP_SHARE)
-            left_for_others = lesser(2 * left_for_others + LEFT_MIN, 3 * (heap.top - after));
-        if (place || (!highest && reach - after < extra) || bin_find(size) ||
-            !grow_above(after, extra))
+        granules place = slide_down(block, old_size, size, reach == heap.top);
+        if (place)
             return place;
+        if (reach != heap.top && reach - after < extra) {
+            note_what_is_on_top(after, size);
+            return NONE;
+        }
+        /* A hole that would do is better than a larger heap. */
+        if (bin_find(size) || !grow_above(after, extra))
+            return NONE;
     }
     take(after, extra);
     mark_used(block, size);

@@ -75,7 +75,7 @@ OUT_OF_LINE void *merge_and_restock(granules size, granules row)
 /* Replaces the stock, and cuts a block or a row from it. */
 OUT_OF_LINE void *restock(granules size, granules row)
 {
-    if (returns_to_top(heap.stock))
+    if (returns_to_top(heap.stock.start, heap.stock.end))
         heap.stock = (struct stretch){NONE, NONE};
     bool must_merge = heap.pending.start || length_of(heap.stock) > 0;
     return must_merge ? merge_and_restock(size, row) : find_stock(size, row);

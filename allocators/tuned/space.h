@@ -20,7 +20,7 @@ static struct {
     granules top, end;
     granules mapped;        /* how far the map reaches */
     granules room;          /* how far the top may rise: the lesser of end and mapped */
-    granules chipped;       /* the sizes of the fragments left by splits since the last sweep */
+    granules chipped;       /* the sizes of the fragments cut off since the last sweep */
     struct stretch stock;   /* where small blocks are cut; to its neighbours it is in use */
     struct stretch pending; /* freed blocks that are to be released as one; in use as well */
 } heap;
@@ -88,42 +88,45 @@ OUT_OF_LINE void release(granules start, granules end)
 }
 
 /* Releases a stretch if the fresh space is all that it has to merge with. */
-ALWAYS_INLINE bool returns_to_top(struct stretch stretch)
+ALWAYS_INLINE bool returns_to_top(granules start, granules end)
 {
-    if (stretch.end != heap.top || follows_free(stretch.start))
+    if (end != heap.top || follows_free(start))
         return false;
-    heap.top = stretch.start;
+    heap.top = start;
     return true;
 }
 
 /* Releases a stretch, which may be empty, and leaves it empty. */
 ALWAYS_INLINE void give_up(struct stretch *stretch)
 {
-    struct stretch gone = *stretch;
+    granules start = stretch->start, end = stretch->end;
     *stretch = (struct stretch){NONE, NONE};
-    if (length_of(gone) > 0)
-        release(gone.start, gone.end);
+    if (start < end)
+        release(start, end);
 }
 
-/* Blocks that are freed in turn are often neighbours. Adds this one to them, if it is. */
-ALWAYS_INLINE bool joins_pending(granules start, granules end)
+/* Blocks that are freed in turn are often neighbours, and are then released as one. */
+ALWAYS_INLINE bool touches_pending(granules start, granules end)
 {
-    if (start == heap.pending.end)
-        heap.pending.end = end;
-    else if (end == heap.pending.start)
-        heap.pending.start = start;
-    else
-        return false;
-    return true;
+    return start == heap.pending.end || end == heap.pending.start;
 }
 
 /* Releases a stretch, by the time that the pending one is given up. */
 ALWAYS_INLINE void gather(granules start, granules end)
 {
-    if (joins_pending(start, end))
-        return;
-    give_up(&heap.pending);
+    if (touches_pending(start, end)) {
+        start = lesser(start, heap.pending.start);
+        end = greater(end, heap.pending.end);
+    } else {
+        give_up(&heap.pending);
+    }
     heap.pending = (struct stretch){start, end};
+}
+
+/* The block below will not see a fragment when it is freed, so enough of them call for a sweep. */
+ALWAYS_INLINE void note_rest(granules rest)
+{
+    heap.chipped += rest <= FRAGMENT_MAX ? rest : 0;
 }
 
 /* Puts back all but the first `size` of a free block of `span` that has left its bin. */
@@ -134,7 +137,7 @@ ALWAYS_INLINE void split(granules place, granules span, granules size)
         return;
     bin_insert(place + size, rest);
     mark_free_start(place + size, rest);
-    heap.chipped += rest <= FRAGMENT_MAX ? rest : 0;
+    note_rest(rest);
 }
 
 /* Takes `size` granules from the start of a free block or the fresh space, to be marked next. */
@@ -152,6 +155,7 @@ static void trim(granules block, granules span, granules size)
     mark_used(block, size);
     if (span > size)
         release(block + size, block + span);
+    note_rest(span - size);
 }
 
 /* The map can be read from block to block only while fragments pass for used single granules. */

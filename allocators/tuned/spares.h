@@ -12,8 +12,7 @@
 #ifndef TUNED_SPARES_H
 #define TUNED_SPARES_H
 
-#include "quick.h"
-#include "space.h"
+#include "sweep.h"
 
 #define SPARE_SHARE 48 /* a block above this share of the heap is not made to wait */
 #define SPARE_MAX 8192
@@ -126,9 +125,13 @@ static void *spare_split(granules size)
     return block;
 }
 
-/* Merges all the spares, and what is pending, into the free space. */
+/*
+ * Merges all the spares, and what is pending, into the free space. After a mass free the small
+ * blocks go too, as even a few of them would part that space into pieces.
+ */
 OUT_OF_LINE void spares_flush(void)
 {
+    granules flushed = spares.total;
     while (spares.favourites) {
         granules block = place_of(favourite_pop(spares.favourite));
         gather(block, block + spares.favourite);
@@ -140,6 +143,8 @@ OUT_OF_LINE void spares_flush(void)
         }
     }
     give_up(&heap.pending);
+    if (flushed > heap.end / MASS_FREE_SHARE)
+        sweep(flushed);
 }
 
 /* Brings the pressure up to date, and returns it. */
@@ -178,45 +183,33 @@ static void calm_down(void)
     spares.busy_max = spares.allowed = spares.pressure = 0;
 }
 
-/* For when the heap is about to grow for `size`. Returns whether it merged the spares. */
-ALWAYS_INLINE bool spares_review(granules size)
-{
-    if (is_busy() && pressure() == 0) {
-        calm_down();
-        return true;
-    }
-    if (is_busy())
-        stay_busy();
-    bool due = spares.total > (may_wait(size) ? spares.allowed : 0);
-    if (due)
-        spares_flush();
-    return due;
-}
-
 /* Releases a stretch of large blocks, and notes the work. */
-OUT_OF_LINE void merge_large(struct stretch stretch)
+OUT_OF_LINE void merge_large(granules start, granules end)
 {
-    if (!is_busy() && may_wait(length_of(stretch))) {
+    if (!is_busy() && may_wait(end - start)) {
         spares.pressure += PRESSURE_OF_FREE;
         if (pressure() >= PRESSURE_WHEN_BUSY)
             become_busy();
     }
-    release(stretch.start, stretch.end);
+    release(start, end);
 }
 
-/* A large block that does not wait is pending, until the next one or the next search of the bins.
- */
-OUT_OF_LINE void free_to_merge(granules start, granules size)
+/* A large block that does not wait is pending, until the next one or a search of the bins. */
+OUT_OF_LINE void free_to_merge(granules start, granules end)
 {
-    struct stretch earlier = {NONE, NONE};
-    if (!joins_pending(start, start + size)) {
-        earlier = heap.pending;
-        heap.pending = (struct stretch){start, start + size};
+    granules earlier_start = heap.pending.start, earlier_end = heap.pending.end;
+    if (touches_pending(start, end)) {
+        start = lesser(start, earlier_start);
+        end = greater(end, earlier_end);
+        heap.pending = (struct stretch){NONE, NONE};
+        earlier_start = NONE;
     }
-    if (returns_to_top(heap.pending))
-        heap.pending = earlier;
-    else if (earlier.start)
-        merge_large(earlier);
+    if (returns_to_top(start, end))
+        return;
+    heap.pending.start = start;
+    heap.pending.end = end;
+    if (earlier_start)
+        merge_large(earlier_start, earlier_end);
 }
 
 ALWAYS_INLINE void free_large(void *block, granules size)
@@ -227,7 +220,7 @@ ALWAYS_INLINE void free_large(void *block, granules size)
     } else if (likely(size == spares.favourite)) {
         favourite_push(block, size);
     } else {
-        free_to_merge(place_of(block), size);
+        free_to_merge(place_of(block), place_of(block) + size);
     }
 }
 

@@ -18,7 +18,7 @@
 #define ROW_GAIN_SHARE 16
 #define ROW_SHARE 256
 #define ROW_FLOOR 96 /* which even the smallest heap allows */
-#define ROW_MAX 512
+#define ROW_MAX 1024
 
 /* A shorter row is no quicker than its blocks one by one. */
 #define ROW_MIN_BLOCKS 3
@@ -84,13 +84,15 @@ ALWAYS_INLINE void *cut_single(granules size)
         FOUR((n) + 24)
 static const uint64_t multiples[SMALL_MAX] = {TWENTY_EIGHT(0), TWENTY_EIGHT(28)};
 
+/* Sets the last bit of each block, a word of the map at a time. */
 ALWAYS_INLINE void mark_row(granules start, granules end, granules size)
 {
     granules last = start + size - 1;
     while (last / WORD_BITS < (end - 1) / WORD_BITS) {
         uint64_t bits = multiples[size - 1] << last % WORD_BITS;
         or_word(last, bits);
-        last = (last | (WORD_BITS - 1)) - (unsigned)__builtin_clzll(bits) + size;
+        granules highest_set = (last | (WORD_BITS - 1)) - (unsigned)__builtin_clzll(bits);
+        last = highest_set + size;
     }
     or_word(last, multiples[size - 1] << last % WORD_BITS & UINT64_MAX >> -end % WORD_BITS);
 }

@@ -258,9 +258,8 @@ static void the_heap_stops_at_64_gib(void **state)
     assert_true(mm_check());
 }
 
-static void phases_strand_no_memory(void **state)
+static void run_phases_of_one_payload(void)
 {
-    (void)state;
     size_t payload = 2 * MIB;
     for (int phase = 0; phase < 60; phase++) {
         size_t low = between(4, (size_t)8 << between(0, 9)) * 16, count = 0;
@@ -272,6 +271,16 @@ static void phases_strand_no_memory(void **state)
         free_in_random_order(count);
     }
     assert_in_range(mem_heapsize(), payload, payload * 115 / 100);
+}
+
+static void phases_strand_no_memory(void **state)
+{
+    (void)state;
+    for (uint64_t run = 1; run <= 12; run++) {
+        seed = run;
+        start(GIB, NULL, 0);
+        run_phases_of_one_payload();
+    }
 }
 
 /* The holes of both sizes share a bin, and those that are too small come first in it. */
@@ -288,6 +297,62 @@ static void holes_that_are_too_small_hide_no_others(void **state)
     for (size_t i = 0; i < HOLES; i++)
         mm_malloc(LARGER);
     assert_in_range(mem_heapsize() - before, 0, (size_t)HOLES * LARGER / 4);
+    assert_true(mm_check());
+}
+
+/* Sizes that share a bin, from those of a narrow one to those of the last, which has no bound. */
+static void holes_of_mixed_sizes_are_all_found(void **state)
+{
+    (void)state;
+    static const struct {
+        size_t count, low, high;
+    } cases[] = {{20000, 4112, 4591}, {2000, 70 * KIB, 71 * KIB}, {40, 2 * MIB, 32 * MIB}};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        start(8 * GIB, NULL, 0);
+        size_t count = cases[k].count, payload = 0;
+        for (size_t i = 0; i < count; i++) {
+            payload += mm_usable_size(blocks[i] = mm_malloc(between(cases[k].low, cases[k].high)));
+            mm_malloc(1000);
+        }
+        for (size_t i = 0; i < count; i++)
+            mm_free(blocks[i]);
+        size_t before = mem_heapsize();
+        for (size_t i = 0; i < count; i++)
+            mm_malloc(between(cases[k].low, cases[k].high));
+        assert_in_range(mem_heapsize() - before, 0, payload * 2 / 5);
+    }
+}
+
+static void replacing_huge_blocks_does_not_grow_the_heap_for_ever(void **state)
+{
+    (void)state;
+    start(8 * GIB, NULL, 0);
+    for (size_t step = 0; step < 3000; step++) {
+        size_t i = between(0, 19);
+        mm_free(blocks[i]);
+        assert_non_null(blocks[i] = mm_malloc(between(2 * MIB, 32 * MIB)));
+    }
+    assert_in_range(mem_heapsize(), 0, 20 * 32 * MIB * 5 / 4);
+}
+
+static void what_small_shrinks_give_back_is_used_again(void **state)
+{
+    (void)state;
+    enum { ROUNDS = 2000 };
+    for (size_t round = 0; round < ROUNDS; round++) {
+        void *block = mm_malloc(8000);
+        mm_malloc(1000);
+        for (size_t size = 7744; size >= 1000; size -= 256)
+            block = mm_realloc(block, size);
+    }
+    assert_in_range(mem_heapsize(), 0, ROUNDS * (1000 + 1088) * 5 / 4);
+}
+
+static void realloc_does_without_its_extra_in_a_full_heap(void **state)
+{
+    (void)state;
+    start(100 * MIB, NULL, 0);
+    assert_non_null(mm_realloc(mm_malloc(MIB), 98 * MIB));
     assert_true(mm_check());
 }
 
@@ -387,6 +452,10 @@ int main(void)
         TEST(the_heap_stops_at_64_gib),
         TEST(phases_strand_no_memory),
         TEST(holes_that_are_too_small_hide_no_others),
+        TEST(holes_of_mixed_sizes_are_all_found),
+        TEST(replacing_huge_blocks_does_not_grow_the_heap_for_ever),
+        TEST(what_small_shrinks_give_back_is_used_again),
+        TEST(realloc_does_without_its_extra_in_a_full_heap),
         TEST(a_million_blocks_with_holes_between_them),
         TEST(a_growing_block_is_rarely_copied),
         TEST(the_map_makes_way_for_a_growing_block),
