@@ -17,6 +17,7 @@ if [[ ! -d ${COURSE_TRACES:-} ]]; then
     exit
 fi
 
+programs=("$COURSE_TRACES"/{cmu-2013/{bash,boat,chrome,firefox,ls,perl}.rep,mit/*,stanford/trace-*})
 scored=() others=("$COURSE_TRACES"/{cmu-2013,mit,stanford}/* "$COURSE_TRACES"/classic/short*)
 for trace in "$COURSE_TRACES"/cmu-2016/*.rep; do
     read -r weight <"$trace"
@@ -29,8 +30,10 @@ done
 
 row "cmu-2016, the ${#scored[@]} traces of weight 1" 80 "${scored[@]}"
 row "classic, the long traces" 96 "$COURSE_TRACES"/classic/[!s]*.rep
+program_row "the ${#programs[@]} program traces of the other courses" "${programs[@]}" \
+    2> >(grep -v ": warning: " >&2)
 
-heading "tuned on the other ${#others[@]} course traces, some of only ten ops"
+heading "tuned on the ${#others[@]} course traces outside the first two rows, some of only ten ops"
 race "${others[@]}" 2> >(grep -v ": warning: " >&2)
 show_slowest
 figure "traces under libc's speed" \

@@ -3,30 +3,17 @@
 # shellcheck source=peers.bash
 source "$(dirname "$0")/peers.bash"
 
-# row TITLE FOLDER
-row() {
-    local name gap
-    heading "tuned on $1"
-    race "$2"/*.rep
-    show_race 1.2
-    from_race '[tuned.traces[] | [.name, (.ceiling - .utilization) * 100]] | max_by(.[1]) | @tsv' |
-        while read -r name gap; do
-            figure "furthest under its ceiling: $name" "$gap" points
-        done
-    figure "utilization under the ceiling" \
-        "$(from_race 'tuned | points(.ceiling - .utilization)')" points at-most 5
-}
-
-# record COMMAND...: keeps the trace of the command's own process.
+# record COMMAND...: keeps the trace of the command's own process in $folder.
 record() {
     "$MDRIVER" record -q -o "$1.rep" -- "$@" >/dev/null
-    mv "$1.rep" others
+    mkdir -p "$folder"
+    mv "$1.rep" "$folder"
 }
 
 "$ROOT/traces/programs/jobs/record.sh" bundled 8
-row "the bundled programs, with 8 times the input (it was tuned on smaller runs)" bundled
+program_row "the bundled programs, with 8 times the input" bundled/*.rep
 
-mkdir others
+folder=others
 awk -v lines=20000 -f "$ROOT/traces/programs/jobs/log.awk" >log
 cc -S -g -O1 -D_GNU_SOURCE -I"$ROOT/memlib" -o tuned.s "$ROOT/allocators/tuned.c"
 # shellcheck disable=SC2016 # the variables belong to the recorded programs
@@ -40,4 +27,20 @@ cc -S -g -O1 -D_GNU_SOURCE -I"$ROOT/memlib" -o tuned.s "$ROOT/allocators/tuned.c
     record objdump --disassemble --line-numbers tuned.o
     record sed -E 's/"([a-z]+)":([0-9]+)/\2=\1/g; 1000q' log
 }
-row "eight other programs" others
+program_row "eight other programs" others/*.rep
+
+# Nothing is ever tuned on these: they show how far the other figures carry over.
+folder=held-out
+heaptrack -o profile jq -c .user log >/dev/null 2>&1
+nm "$MDRIVER" | awk '$2 == "T" { print "0x" $1 }' >addresses
+awk '{ print NR, int(NR / 3) }' log >edges
+head -n 1000 log >short-log
+record addr2line --functions --inlines --exe "$MDRIVER" <addresses
+record ar rcs objects.a "$BUILD"/obj/driver/*/*.o
+record heaptrack_print profile.*
+record localedef -i de_DE -f UTF-8 ./de_DE
+record ptx short-log
+record rsvg-convert "$ROOT/docs/images/tradeoff.svg"
+record tsort edges
+record zip -qr headers.zip /usr/include/linux
+program_row "eight programs that it was never tuned on" held-out/*.rep

@@ -45,3 +45,17 @@ show_slowest() {
             figure "slowest against libc: $name" "$ratio" x at-least 1
         done
 }
+
+# program_row TITLE TRACE...: with the targets for real programs.
+program_row() {
+    local name gap
+    heading "tuned on $1"
+    race "${@:2}"
+    show_race 1.2
+    from_race '[tuned.traces[] | [.name, (.ceiling - .utilization) * 100]] | max_by(.[1]) | @tsv' |
+        while read -r name gap; do
+            figure "furthest under its ceiling: $name" "$gap" points
+        done
+    figure "utilization under the ceiling" \
+        "$(from_race 'tuned | points(.ceiling - .utilization)')" points at-most 5
+}
