@@ -22,9 +22,9 @@
 
 /* Pressure rises with each large block that is freed, and falls by 1 with each small granule. */
 #define PRESSURE_OF_FREE 24
-#define PRESSURE_WHEN_BUSY 240
+#define PRESSURE_WHEN_BUSY 144
 
-#define BUSY_WASTE_SHARE 10 /* a busy heap does not grow while more of it is spare or free */
+#define BUSY_WASTE_SHARE 9 /* a busy heap does not grow while more of it is spare or free */
 #define MASS_FREE_SHARE 4   /* it calms down if more is freed with no large request in between */
 
 static struct {
