@@ -37,7 +37,8 @@ uint64_t gaps_remove_block(struct gaps *map, struct extent block);
 uint64_t gaps_next_block(const struct gaps *map, struct extent block);
 
 /* A hint that the block at this offset will soon come or go. Any offset is safe. */
-static inline void gaps_prefetch(const struct gaps *map, uint64_t offset)
+static inline __attribute__((always_inline)) void gaps_prefetch(const struct gaps *map,
+                                                                uint64_t offset)
 {
     uint64_t word = (offset >> map->unit_bits) / 64;
     __builtin_prefetch((void *)((uintptr_t)map->edges.levels[0] + word * sizeof(uint64_t)));

@@ -283,16 +283,24 @@ static void report_figures(const struct check *check)
     }
 }
 
-/* Random lifetimes make each op miss the cache twice: on its entry, and then on its payload. */
-static void prefetch_ahead(const struct check *check, size_t index)
+/*
+ * Random lifetimes make each op miss the cache twice: on its entry, and then on its payload. Unless
+ * this is inlined, gcc sees no effect in it and drops the call.
+ */
+static inline __attribute__((always_inline)) void prefetch_ahead(const struct check *check,
+                                                                 size_t index)
 {
-    enum { DISTANCE = 8 };
+    enum { DISTANCE = 8, CACHE_LINE = 64 };
     const struct op *ops = check->rig->ops;
-    if (index + 2 * DISTANCE < check->rig->op_count) {
-        __builtin_prefetch(&check->ledger->blocks[op_cell(ops[index + 2 * DISTANCE])]);
-        __builtin_prefetch(&check->rig->cells[op_cell(ops[index + 2 * DISTANCE])]);
-        __builtin_prefetch(check->ledger->blocks[op_cell(ops[index + DISTANCE])].start);
-    }
+    if (index + 2 * DISTANCE >= check->rig->op_count)
+        return;
+    __builtin_prefetch(&check->ledger->blocks[op_cell(ops[index + 2 * DISTANCE])]);
+    __builtin_prefetch(&check->rig->cells[op_cell(ops[index + 2 * DISTANCE])]);
+    const struct block *block = &check->ledger->blocks[op_cell(ops[index + DISTANCE])];
+    uintptr_t start = (uintptr_t)block->start;
+    __builtin_prefetch((void *)start);
+    __builtin_prefetch((void *)(start + (block->size > CACHE_LINE ? CACHE_LINE : 0)));
+    __builtin_prefetch((void *)(start + block->size));
 }
 
 uintptr_t check_replay(struct rig *rig, struct ledger *ledger, const struct worker_request *request)
