@@ -25,7 +25,7 @@
 #define PRESSURE_WHEN_BUSY 144
 
 #define BUSY_WASTE_SHARE 9 /* a busy heap does not grow while more of it is spare or free */
-#define MASS_FREE_SHARE 4   /* it calms down if more is freed with no large request in between */
+#define MASS_FREE_SHARE 4  /* it calms down if more is freed with no large request in between */
 
 static struct {
     granules total;   /* of their sizes */

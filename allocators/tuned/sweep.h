@@ -14,7 +14,7 @@
 
 #include "stock.h"
 
-#define WINDOW_BITS 16
+#define WINDOW_BITS 14 /* small enough for the stack of any thread */
 #define WINDOW_WORDS (BIT(WINDOW_BITS) / WORD_BITS + 8) /* its last block may reach beyond it */
 #define PILE_BITS 8
 #define PILES BIT(PILE_BITS)

@@ -164,12 +164,13 @@ static void free_in_random_order(size_t count)
     }
 }
 
-/* The sweep's window is 1 MiB, and it deals its piles twice beyond 256 MiB. */
+/* The sweep's window is 256 KiB. It deals its piles twice beyond 64 MiB, and thrice beyond 16 GiB.
+ */
 static void small_blocks_merge_wherever_they_lie(void **state)
 {
     (void)state;
-    for (size_t below = 0; below < 8 * GIB; below = below * 30 + 300 * KIB) {
-        start(16 * GIB, NULL, 0);
+    for (size_t below = 0; below < 32 * GIB; below = below * 40 + 300 * KIB) {
+        start(32 * GIB, NULL, 0);
         mm_malloc(below + 1024);
         size_t count = 0, payload = 0;
         for (; payload < 3 * MIB; count++)
