@@ -118,7 +118,21 @@ static void list_collector_ops(struct stopwatch *stopwatch)
     stopwatch->collector_op_count = count;
 }
 
-static __attribute__((noinline, aligned(64))) uintptr_t replay(struct stopwatch *stopwatch)
+/* Each on its own and aligned, so that its cost does not shift with the code around it. */
+#define TIMED_LOOP static __attribute__((noinline, aligned(64)))
+
+TIMED_LOOP uintptr_t manual_loop(const struct rig *rig)
+{
+    return loop(rig, rig->ops, rig->op_count, false, NULL, NULL);
+}
+
+TIMED_LOOP uintptr_t collector_loop(const struct stopwatch *stopwatch)
+{
+    return loop(stopwatch->rig, stopwatch->collector_ops, stopwatch->collector_op_count, true,
+                stopwatch->let_go, NULL);
+}
+
+static uintptr_t replay(struct stopwatch *stopwatch)
 {
     struct rig *rig = stopwatch->rig;
     bool collecting = rig->allocator.collect != NULL;
@@ -131,8 +145,7 @@ static __attribute__((noinline, aligned(64))) uintptr_t replay(struct stopwatch 
     rig->report->stage = STAGE_UNTRACKED_OP;
     if (stopwatch->logging)
         return loop(rig, ops, count, collecting, let_go, &log);
-    return collecting ? loop(rig, ops, count, true, let_go, NULL)
-                      : loop(rig, ops, count, false, NULL, NULL);
+    return collecting ? collector_loop(stopwatch) : manual_loop(rig);
 }
 
 /* The mean cost of reading the clock, leaving out readings that were interrupted. */
