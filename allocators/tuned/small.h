@@ -10,6 +10,12 @@
 #define STOCK_MAX 512
 #define HOLE_FACTOR 4
 
+/* Longish sizes are many and each is rare, so they take a waiting block that is a little larger. */
+#define NEAR_MIN 16
+#define NEAR_SHARE 8
+#define NEAR_WAITING_SHARE 8 /* but not after a mass free, when all blocks would get the slack */
+_Static_assert(NEAR_MIN <= ESCAPE, "the list that stands in for ESCAPE's is looked at");
+
 #define ALONE_MIN 20 /* from this size up, one block is no reason to replace the stock */
 
 /* When holes are this share of the heap, tiny blocks go low, and not between the large ones. */
@@ -83,8 +89,14 @@ OUT_OF_LINE void *restock(granules size, granules row)
 
 OUT_OF_LINE void *allocate_small(granules size)
 {
-    if (unlikely(size == ESCAPE) && quick.first[++size])
-        return quick_pop(size);
+    if (unlikely(size >= NEAR_MIN)) {
+        size = legal_size(size);
+        granules most =
+            quick_total() <= heap.end / NEAR_WAITING_SHARE ? size + size / NEAR_SHARE : size;
+        for (granules near = size; near <= lesser(most, SMALL_MAX); near++)
+            if (quick.first[near])
+                return quick_pop(near);
+    }
     granules row = demand_raise(size), left = length_of(heap.stock);
     if (likely(!is_row(size, row))) {
         if (likely(left >= size))
