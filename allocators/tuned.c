@@ -50,7 +50,7 @@ ALWAYS_INLINE void *malloc_small(granules size)
 ALWAYS_INLINE void *malloc_large(size_t bytes)
 {
     granules size = granules_for(bytes);
-    if (unlikely(size <= spares.busy_max))
+    if (unlikely(size < spares.busy_limit))
         return allocate_while_busy(size);
     if (likely(size == spares.favourite))
         return likely(spares.favourites) ? favourite_pop(size) : allocate_alone(size);

@@ -62,7 +62,7 @@ static bool check_bins(uint64_t *holes)
 static bool is_waiting_well(const void *block, granules size)
 {
     granules place = place_of(block);
-    return checked_used_size(place) == size && address_of(place) == block &&
+    return size > 0 && checked_used_size(place) == size && address_of(place) == block &&
            (place < heap.pending.start || place >= heap.pending.end);
 }
 

@@ -32,7 +32,7 @@ static struct {
     granules allowed; /* how much of that growth may pass over; 0 unless busy */
     struct waiting_block *favourites;
     granules favourite, last_request;
-    granules busy_max; /* the largest size that waits by class; 0 unless busy */
+    granules busy_limit; /* smaller sizes wait by class; 0 unless busy */
     granules pressure;
     granules freed_seen; /* quick.freed when the pressure was last brought up to date */
     granules mass_free;  /* the total that would show a mass free */
@@ -42,7 +42,7 @@ static short_granules by_class[SPARE_CLASSES]; /* junk unless busy */
 
 ALWAYS_INLINE bool is_busy(void)
 {
-    return spares.busy_max > 0;
+    return spares.busy_limit > 0;
 }
 
 ALWAYS_INLINE bool may_wait(granules size)
@@ -166,7 +166,7 @@ ALWAYS_INLINE bool was_mass_free(void)
 ALWAYS_INLINE void stay_busy(void)
 {
     granules waste = heap.end / BUSY_WASTE_SHARE;
-    spares.busy_max = lesser(heap.end / SPARE_SHARE, SPARE_MAX);
+    spares.busy_limit = lesser(heap.end / SPARE_SHARE, SPARE_MAX);
     spares.allowed = waste - lesser(bins.total, waste);
 }
 
@@ -180,7 +180,7 @@ OUT_OF_LINE void become_busy(void)
 static void calm_down(void)
 {
     spares_flush();
-    spares.busy_max = spares.allowed = spares.pressure = 0;
+    spares.busy_limit = spares.allowed = spares.pressure = 0;
 }
 
 /* Releases a stretch of large blocks, and notes the work. */
@@ -214,7 +214,7 @@ OUT_OF_LINE void free_to_merge(granules start, granules end)
 
 ALWAYS_INLINE void free_large(void *block, granules size)
 {
-    if (unlikely(size <= spares.busy_max)) {
+    if (unlikely(size < spares.busy_limit)) {
         spares.pressure += PRESSURE_OF_FREE;
         spare_push(block, size);
     } else if (likely(size == spares.favourite)) {
