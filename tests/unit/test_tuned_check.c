@@ -1,8 +1,8 @@
 /* What tuned's mm_check notices. */
 #include "tests/unit/tuned_testing.h"
 
-/* Sizes that are freed into a quick list, the favourites and a bin. */
-static const size_t kinds[] = {32, 4 * KIB, 200 * KIB};
+/* Sizes that are freed into quick lists, the favourites and a bin. */
+static const size_t kinds[] = {32, 600, 4 * KIB, 200 * KIB};
 
 /* A freed block of that size between two that are in use. Later frees put it on its list. */
 static char *freed_block(size_t size)
@@ -22,7 +22,7 @@ static char *freed_block(size_t size)
 static void the_checker_finds_a_double_free(void **state)
 {
     (void)state;
-    for (int kind = 0; kind < 3; kind++) {
+    for (int kind = 0; kind < 4; kind++) {
         mm_free(freed_block(kinds[kind]));
         assert_false(mm_check());
     }
@@ -58,11 +58,11 @@ static void the_checker_finds_a_free_of_a_block_s_middle(void **state)
 static void the_checker_finds_writes_to_freed_blocks(void **state)
 {
     (void)state;
-    for (int kind = 0; kind < 2; kind++) {
+    for (int kind = 0; kind < 3; kind++) {
         memset(freed_block(kinds[kind]), 0x41, sizeof(void *));
         assert_false(mm_check());
     }
-    size_t size = kinds[2], offsets[] = {0, 8, 12, size - 4};
+    size_t size = kinds[3], offsets[] = {0, 8, 12, size - 4};
     for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++) {
         freed_block(size)[offsets[i]] ^= 1;
         assert_false(mm_check());
