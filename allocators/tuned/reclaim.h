@@ -24,7 +24,7 @@
 static struct {
     granules next_review; /* up to here the heap grows with no more than a glance */
     granules next_sort;   /* how far it must grow before a bin is sorted again */
-    granules put_off;     /* how much it has grown to put off sweeps */
+    granules put_off;     /* how much it has grown to put off sweeps and the merging of spares */
 } reclaiming;
 
 ALWAYS_INLINE void reclaiming_clear(void)

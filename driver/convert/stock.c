@@ -127,16 +127,12 @@ static int by_id(const void *left, const void *right)
 
 static bool make_pass(struct pass *pass, struct error *error)
 {
-    enum { LOOK_AHEAD = 16 };
     const struct trace *trace = pass->trace;
     uint64_t most = pass->options->first ? pass->options->first : UINT64_MAX;
     pass->cells = allocate(trace->cell_count, sizeof *pass->cells);
     bool good = true;
-    for (size_t i = 0; good && i < trace->op_count && pass->counts.ops < most; i++) {
-        if (i + LOOK_AHEAD < trace->op_count)
-            __builtin_prefetch(&pass->cells[op_cell(trace->ops[i + LOOK_AHEAD])]);
+    for (size_t i = 0; good && i < trace->op_count && pass->counts.ops < most; i++)
         good = follow_op(pass, i, error);
-    }
     if (good && pass->options->balance) {
         qsort(pass->cells, trace->cell_count, sizeof *pass->cells, by_id);
         for (size_t i = 0; i < trace->cell_count; i++)

@@ -60,8 +60,7 @@ struct fault_words tag_words(const struct pairing *pairing, const struct failure
         return (struct fault_words){
             SAY("%s left %s with a footer that does not match its header", function, block),
             "After a merge or a split, one of the two tags got the wrong size, or was written at "
-            "an "
-            "address found from a size that had already changed.",
+            "an address found from a size that had already changed.",
             SAY("%s, and the header is 0x%" PRIx64, tag, fault->expected)};
     default:
         break;

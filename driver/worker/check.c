@@ -290,7 +290,7 @@ static void report_figures(const struct check *check)
 static inline __attribute__((always_inline)) void prefetch_ahead(const struct check *check,
                                                                  size_t index)
 {
-    enum { DISTANCE = 8, CACHE_LINE = 64 };
+    enum { DISTANCE = 8 };
     const struct op *ops = check->rig->ops;
     if (index + 2 * DISTANCE >= check->rig->op_count)
         return;

@@ -9,6 +9,8 @@
 #include "driver/worker/image.h"
 #include "driver/worker/protocol.h"
 
+enum { CACHE_LINE = 64 };
+
 struct rig {
     const struct job *job;
     struct report *report;
@@ -89,7 +91,6 @@ static inline void *rig_allocate(const struct rig *rig, struct op op)
 /* The program's use of a block. It leaves the bytes as they were, for they may be references. */
 static inline void rig_touch(const struct rig *rig, struct op op)
 {
-    enum { CACHE_LINE = 64 };
     volatile char *payload = rig->cells[op_cell(op)];
     for (size_t offset = 0; offset < op.argument; offset += CACHE_LINE)
         payload[offset] = payload[offset];

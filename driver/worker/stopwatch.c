@@ -136,16 +136,15 @@ static uintptr_t replay(struct stopwatch *stopwatch)
 {
     struct rig *rig = stopwatch->rig;
     bool collecting = rig->allocator.collect != NULL;
-    const struct op *ops = collecting ? stopwatch->collector_ops : rig->ops;
-    size_t count = collecting ? stopwatch->collector_op_count : rig->op_count;
-    const uint32_t *let_go = stopwatch->let_go;
-    void **log = stopwatch->addresses;
-
     rig_begin_replay(rig);
     rig->report->stage = STAGE_UNTRACKED_OP;
-    if (stopwatch->logging)
-        return loop(rig, ops, count, collecting, let_go, &log);
-    return collecting ? collector_loop(stopwatch) : manual_loop(rig);
+    if (!stopwatch->logging)
+        return collecting ? collector_loop(stopwatch) : manual_loop(rig);
+
+    const struct op *ops = collecting ? stopwatch->collector_ops : rig->ops;
+    size_t count = collecting ? stopwatch->collector_op_count : rig->op_count;
+    void **log = stopwatch->addresses;
+    return loop(rig, ops, count, collecting, stopwatch->let_go, &log);
 }
 
 /* The mean cost of reading the clock, leaving out readings that were interrupted. */
