@@ -96,7 +96,7 @@ OUT_OF_LINE void *move(void *payload, granules old_size, granules size)
     if (old_size <= SMALL_MAX)
         quick_hold(payload, old_size);
     else
-        free_large(payload, old_size);
+        free_to_merge(place_of(payload), place_of(payload) + old_size);
     return moved;
 }
 

@@ -90,8 +90,9 @@ ALWAYS_INLINE bool review_spares(granules size, granules step)
     bool due = spares.total > 0;
     if (is_busy()) {
         stay_busy();
-        due = spares.total > (size > SMALL_MAX && may_wait(size) ? spares.allowed : 0) &&
-              !put_off(spares.total, step);
+        granules allowed = size > SMALL_MAX && may_wait(size) ? spares.allowed : 0;
+        due = due &&
+              (flush_is_paid_for() || (spares.total > allowed && !put_off(spares.total, step)));
     }
     if (due)
         spares_flush();

@@ -5,6 +5,7 @@
 #include "reclaim.h"
 
 #define SLIDE_SHARE 16 /* a block is not copied to gain less than this share of its size */
+#define JOIN_MAX 1024  /* nor is a larger one copied just to join two holes */
 #define LEFT_MIN 16
 #define LEFT_SHARE 256
 #define LEFT_FACTOR 3  /* room for what was on top, its successor, and one to spare */
@@ -59,13 +60,14 @@ static granules slide_down(granules block, granules old_size, granules size, boo
     return place;
 }
 
-/* What waits may hide room for a block, beside it or elsewhere. */
+/*
+ * What waits may hide room for a block, beside it or elsewhere. A heap in which blocks grow does
+ * not stay busy: between spares they would be copied at every step, and end as spares that no
+ * request asks for.
+ */
 static void merge_around(granules block, granules old_size, granules size)
 {
-    if (is_busy() && may_wait(size))
-        give_up(&heap.pending);
-    else
-        spares_flush();
+    calm_down();
     if (is_stock(block + old_size))
         give_up(&heap.stock);
     if (reach_of(block, old_size) != heap.top)
@@ -83,15 +85,23 @@ static void note_what_is_on_top(granules after, granules size)
         left_for_others = lesser(2 * left_for_others + LEFT_MIN, LEFT_FACTOR * on_top);
 }
 
+/* Sliding such a block down joins the holes. Else each may be too small for the next to grow. */
+static bool parts_two_holes(granules block, granules size)
+{
+    return size <= JOIN_MAX && block + size != heap.top && follows_free(block);
+}
+
 /* Returns the block's new place, or NONE if it has to be moved elsewhere. */
 static granules extend(granules block, granules old_size, granules size)
 {
-    granules after = block + old_size, extra = size - old_size;
+    granules after = block + old_size, extra = size - old_size, place;
     if (space_at(after) < extra)
         merge_around(block, old_size, size);
+    else if (parts_two_holes(block, old_size) && (place = slide_down(block, old_size, size, false)))
+        return place;
     if (space_at(after) < extra) {
         granules reach = reach_of(block, old_size);
-        granules place = slide_down(block, old_size, size, reach == heap.top);
+        place = slide_down(block, old_size, size, reach == heap.top);
         if (place)
             return place;
         if (reach != heap.top && reach - after < extra) {

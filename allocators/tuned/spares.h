@@ -27,6 +27,10 @@
 #define BUSY_WASTE_SHARE 9 /* a busy heap does not grow while more of it is spare or free */
 #define MASS_FREE_SHARE 4  /* it calms down if more is freed with no large request in between */
 
+/* Traffic is the sizes of the blocks freed. Small ones weigh more, as they stand for more calls. */
+#define SMALL_TRAFFIC_WEIGHT 64
+#define FLUSH_PRICE 16 /* traffic of so many times the spares' total makes a flush negligible */
+
 static struct {
     granules total;   /* of their sizes */
     granules allowed; /* how much of that growth may pass over; 0 unless busy */
@@ -36,6 +40,8 @@ static struct {
     granules pressure;
     granules freed_seen; /* quick.freed when the pressure was last brought up to date */
     granules mass_free;  /* the total that would show a mass free */
+    granules listed;     /* the sizes of all that ever waited by class */
+    granules flushed_at; /* the traffic up to the last flush */
 } spares;
 
 static short_granules by_class[SPARE_CLASSES]; /* junk unless busy */
@@ -48,6 +54,16 @@ ALWAYS_INLINE bool is_busy(void)
 ALWAYS_INLINE bool may_wait(granules size)
 {
     return size <= heap.end / SPARE_SHARE;
+}
+
+ALWAYS_INLINE granules traffic(void)
+{
+    return spares.listed + SMALL_TRAFFIC_WEIGHT * quick.freed;
+}
+
+ALWAYS_INLINE bool flush_is_paid_for(void)
+{
+    return traffic() - spares.flushed_at > FLUSH_PRICE * spares.total;
 }
 
 ALWAYS_INLINE void note_request(granules size)
@@ -132,6 +148,7 @@ static void *spare_split(granules size)
 OUT_OF_LINE void spares_flush(void)
 {
     granules flushed = spares.total;
+    spares.flushed_at = traffic();
     while (spares.favourites) {
         granules block = place_of(favourite_pop(spares.favourite));
         gather(block, block + spares.favourite);
@@ -216,6 +233,7 @@ ALWAYS_INLINE void free_large(void *block, granules size)
 {
     if (unlikely(size < spares.busy_limit)) {
         spares.pressure += PRESSURE_OF_FREE;
+        spares.listed += size;
         spare_push(block, size);
     } else if (likely(size == spares.favourite)) {
         favourite_push(block, size);

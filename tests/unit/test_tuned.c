@@ -218,6 +218,82 @@ static void a_busy_heap_wastes_a_bounded_share(void **state)
         assert_int_equal(mm_usable_size(mm_malloc(4000)), 4000);
 }
 
+static void make_the_heap_busy(void)
+{
+    mm_malloc(2 * MIB);
+    churn_large_blocks(10, 40);
+}
+
+/* As an interpreter's lists do. The temporaries would keep the heap busy. */
+static void blocks_that_grow_and_are_freed_strand_nothing(void **state)
+{
+    (void)state;
+    for (int run = 0; run < 40; run++) {
+        start(GIB, NULL, 0);
+        make_the_heap_busy();
+        size_t before = mem_heapsize(), first = between(300, 4 * KIB), share = between(1, 10);
+        size_t temporaries = between(0, 10);
+        for (size_t round = 0; round < 1000; round++) {
+            for (size_t i = 0; i < temporaries; i++)
+                mm_free(mm_malloc(between(2 * KIB, 3 * KIB)));
+            void *list = NULL;
+            for (size_t size = first, last = between(8 * KIB, 32 * KIB); size < last;)
+                list = mm_realloc(list, size += size / share);
+            mm_free(run % 2 ? list : mm_realloc(list, between(1, 8 * KIB)));
+        }
+        assert_in_range(mem_heapsize() - before, 0, 128 * KIB);
+        assert_true(mm_check());
+    }
+}
+
+static void blocks_that_grow_in_a_busy_heap_are_rarely_copied(void **state)
+{
+    (void)state;
+    make_the_heap_busy();
+    size_t copied = 0, payload = 0;
+    for (size_t round = 0; round < 100; round++) {
+        void *lists[10] = {0};
+        for (size_t i = 0; i < 10; i++) {
+            size_t size = between(KIB, 2 * KIB);
+            for (size_t last = between(8 * KIB, 32 * KIB); size < last; size += KIB) {
+                void *grown = mm_realloc(lists[i], size);
+                copied += lists[i] && grown != lists[i] ? size : 0;
+                lists[i] = grown;
+            }
+            payload += size;
+        }
+        for (size_t i = 0; i < 10; i++)
+            mm_free(lists[i]);
+    }
+    assert_in_range(copied, 0, payload);
+}
+
+static void spares_that_served_for_long_are_merged_before_the_heap_grows(void **state)
+{
+    (void)state;
+    mm_malloc(8 * MIB);
+    churn_large_blocks(50, 20000);
+    free_in_random_order(50);
+    size_t before = mem_heapsize();
+    for (size_t i = 0; i < 8; i++)
+        mm_malloc(32 * KIB);
+    assert_int_equal(mem_heapsize(), before);
+}
+
+static void a_block_that_grows_between_two_holes_leaves_one(void **state)
+{
+    (void)state;
+    static const size_t sizes[] = {3008, 2000, 4000, 1200};
+    for (size_t i = 0; i < 4; i++)
+        blocks[i] = mm_malloc(sizes[i]);
+    mm_free(blocks[0]);
+    mm_free(blocks[2]);
+    mm_malloc(16 * KIB); /* merges what is pending */
+    assert_ptr_equal(mm_realloc(blocks[1], 2500), blocks[0]);
+    assert_true((char *)mm_malloc(6000) < (char *)blocks[3]);
+    assert_true(mm_check());
+}
+
 static void blocks_and_heaps_may_pass_4_gib(void **state)
 {
     (void)state;
@@ -450,6 +526,10 @@ int main(void)
         TEST(small_blocks_merge_wherever_they_lie),
         TEST(short_free_blocks_merge_with_what_is_freed_below_them),
         TEST(a_busy_heap_wastes_a_bounded_share),
+        TEST(blocks_that_grow_and_are_freed_strand_nothing),
+        TEST(blocks_that_grow_in_a_busy_heap_are_rarely_copied),
+        TEST(spares_that_served_for_long_are_merged_before_the_heap_grows),
+        TEST(a_block_that_grows_between_two_holes_leaves_one),
         TEST(blocks_and_heaps_may_pass_4_gib),
         TEST(the_heap_stops_at_64_gib),
         TEST(phases_strand_no_memory),
