@@ -1,2 +1,3 @@
 # Linked in, not loaded, so that the sanitizers see the allocator too.
-$(BUILD)/tests/test_tuned $(BUILD)/tests/test_tuned_check: $(call objects,allocators/tuned.c)
+$(addprefix $(BUILD)/tests/test_tuned,_check _growth _waste) $(BUILD)/tests/test_tuned: \
+	$(call objects,allocators/tuned.c)

@@ -18,6 +18,8 @@
 #define BIG_STEP_MIN 160
 #define BIG_STEP_SHARE 48
 
+#define SCATTERED_SHARE 5 /* so much in holes, and none that fits */
+
 #define SORT_PRICE 4  /* growth by so much for each block passed over pays for another sort */
 #define HASTE_SHARE 4 /* growth is hasty while the small frees add up to less of the heap */
 
@@ -99,6 +101,18 @@ ALWAYS_INLINE bool review_spares(granules size, granules step)
     return due;
 }
 
+/*
+ * Spares are reused where they lie, and may end up scattered so that no hole holds a longer block.
+ * A heap that has come to that would do so again, and grow each time.
+ */
+ALWAYS_INLINE bool calm_down_if_scattered(void)
+{
+    if (!is_busy() || bins.total <= heap.end / SCATTERED_SHARE)
+        return false;
+    calm_down();
+    return spares.stays_calm = true;
+}
+
 /* Looks for `size` in what waits or is hidden, as far as that is worth avoiding a `step`. */
 OUT_OF_LINE granules reclaim(granules size, granules step)
 {
@@ -110,6 +124,8 @@ OUT_OF_LINE granules reclaim(granules size, granules step)
         if ((place = find_space(size)))
             return place;
     }
+    if (calm_down_if_scattered() && (place = find_space(size)))
+        return place;
     if (size < EXACT_BINS || is_busy())
         return NONE;
     if (heap.end >= reclaiming.next_sort) {

@@ -18,9 +18,8 @@ _Static_assert(NEAR_MIN <= ESCAPE, "the list that stands in for ESCAPE's is look
 
 #define ALONE_MIN 20 /* from this size up, one block is no reason to replace the stock */
 
-/* When holes are this share of the heap, tiny blocks go low, and not between the large ones. */
+/* When holes are this share of the heap, the stock goes low, and not between the large blocks. */
 #define RIDDLED_SHARE 24
-#define TINY_MAX 8
 
 ALWAYS_INLINE granules stock_wanted(granules size, granules row)
 {
@@ -62,13 +61,34 @@ OUT_OF_LINE void *grow_and_restock(granules size, granules row)
     return place ? restock_from_hole(place, size, row) : NULL;
 }
 
+ALWAYS_INLINE void *restock_from(size_t bin, granules size, granules row)
+{
+    if (bin == NO_BIN)
+        return fresh_space() >= size ? restock_from_top(size, row) : grow_and_restock(size, row);
+    bool go_low = bins.total > heap.end / RIDDLED_SHARE;
+    return restock_from_hole(go_low ? lowest_from(bin) : bins.first[bin], size, row);
+}
+
+/* A fragment that was overlooked is really the end of a hole, which a block in it would hem in. */
+ALWAYS_INLINE bool starts_with_overlooked(size_t bin)
+{
+    return bin <= FRAGMENT_MAX && follows_free(bins.first[bin]);
+}
+
+OUT_OF_LINE void *merge_overlooked_and_restock(size_t bin, granules size, granules row)
+{
+    for (; starts_with_overlooked(bin); bin = bin_for(size)) {
+        granules fragment = bins.first[bin];
+        release(fragment, fragment + bin_pop(bin));
+    }
+    return restock_from(bin, size, row);
+}
+
 ALWAYS_INLINE void *find_stock(granules size, granules row)
 {
     size_t bin = bin_for(size);
-    if (bin == NO_BIN)
-        return fresh_space() >= size ? restock_from_top(size, row) : grow_and_restock(size, row);
-    bool go_low = size <= TINY_MAX && bins.total > heap.end / RIDDLED_SHARE;
-    return restock_from_hole(go_low ? lowest_from(bin) : bins.first[bin], size, row);
+    return unlikely(starts_with_overlooked(bin)) ? merge_overlooked_and_restock(bin, size, row)
+                                                 : restock_from(bin, size, row);
 }
 
 OUT_OF_LINE void *merge_and_restock(granules size, granules row)

@@ -42,6 +42,7 @@ static struct {
     granules mass_free;  /* the total that would show a mass free */
     granules listed;     /* the sizes of all that ever waited by class */
     granules flushed_at; /* the traffic up to the last flush */
+    bool stays_calm;
 } spares;
 
 static short_granules by_class[SPARE_CLASSES]; /* junk unless busy */
@@ -203,7 +204,7 @@ static void calm_down(void)
 /* Releases a stretch of large blocks, and notes the work. */
 OUT_OF_LINE void merge_large(granules start, granules end)
 {
-    if (!is_busy() && may_wait(end - start)) {
+    if (!is_busy() && !spares.stays_calm && may_wait(end - start)) {
         spares.pressure += PRESSURE_OF_FREE;
         if (pressure() >= PRESSURE_WHEN_BUSY)
             become_busy();

@@ -40,7 +40,7 @@ static int start_plainly(void **state)
 }
 
 /* Replaces large blocks of random sizes until they wait by class. Returns the peak payload. */
-static size_t churn_large_blocks(size_t count, size_t steps)
+static inline size_t churn_large_blocks(size_t count, size_t steps)
 {
     static size_t sizes[1000];
     size_t payload = 0, peak = 0;
