@@ -14,6 +14,7 @@
  *   stock.h     cutting new small blocks
  *   sweep.h     merging the small blocks that wait
  *   spares.h    large blocks that were freed
+ *   tolerance.h how much more may wait, where sweeps would never end
  *   reclaim.h   when to merge and when to grow
  *   large.h     where a large block comes from
  *   small.h     where a small block comes from, when none waits

@@ -23,6 +23,7 @@ static struct {
     short_granules held_size;
     granules freed;  /* the sizes of all that were ever listed by a free: a measure of activity */
     granules unused; /* freed + unused is the sum of the sizes that are listed, modulo 2^64 */
+    uint64_t work;   /* of all frees since the tolerance was reviewed, with one of these as 1 */
 } quick;
 
 /* In small pieces, which compile to plain stores and not to a slow-starting string instruction. */
@@ -33,7 +34,7 @@ ALWAYS_INLINE void quick_clear(void)
         memset(&quick.first[size], 0, 8 * sizeof(void *));
     quick.held = &quick.dummy;
     quick.held_size = 0;
-    quick.freed = quick.unused = 0;
+    quick.freed = quick.unused = quick.work = 0;
 }
 
 ALWAYS_INLINE granules quick_total(void)
@@ -51,6 +52,7 @@ ALWAYS_INLINE void quick_hold(struct waiting_block *block, granules size)
     listed->next = quick.first[listed_size];
     quick.first[listed_size] = listed;
     quick.freed += listed_size;
+    quick.work++;
 }
 
 ALWAYS_INLINE void *quick_pop(granules size)

@@ -8,6 +8,7 @@
 
 #include "growth.h"
 #include "spares.h"
+#include "tolerance.h"
 
 /* The heap does not grow while more than this of it waits in small blocks. */
 #define WAITING_MIN 64
@@ -33,6 +34,7 @@ ALWAYS_INLINE void reclaiming_clear(void)
 {
     reclaiming.next_review = FIRST_STEP + BIG_STEP_MIN;
     reclaiming.next_sort = reclaiming.put_off = 0;
+    tolerance.extra = tolerance.streak = 0;
 }
 
 /* A free block or the top, with `size` granules to give; or NONE. */
@@ -55,7 +57,7 @@ ALWAYS_INLINE granules unswept(void)
 
 ALWAYS_INLINE bool much_waits(void)
 {
-    return unswept() > WAITING_MIN + heap.end / WAITING_SHARE;
+    return unswept() > WAITING_MIN + heap.end / WAITING_SHARE + tolerance.extra;
 }
 
 ALWAYS_INLINE granules big_step(void)
@@ -120,6 +122,7 @@ OUT_OF_LINE granules reclaim(granules size, granules step)
     if (review_spares(size, step) && (place = find_space(size)))
         return place;
     if (sweep_is_due(step)) {
+        note_sweep();
         sweep(unswept() + step);
         if ((place = find_space(size)))
             return place;

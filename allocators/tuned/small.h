@@ -18,8 +18,9 @@ _Static_assert(NEAR_MIN <= ESCAPE, "the list that stands in for ESCAPE's is look
 
 #define ALONE_MIN 20 /* from this size up, one block is no reason to replace the stock */
 
-/* When holes are this share of the heap, the stock goes low, and not between the large blocks. */
+/* When holes are this share of the heap, tiny blocks go low, and not between the large ones. */
 #define RIDDLED_SHARE 24
+#define TINY_MAX 8
 
 ALWAYS_INLINE granules stock_wanted(granules size, granules row)
 {
@@ -65,7 +66,7 @@ ALWAYS_INLINE void *restock_from(size_t bin, granules size, granules row)
 {
     if (bin == NO_BIN)
         return fresh_space() >= size ? restock_from_top(size, row) : grow_and_restock(size, row);
-    bool go_low = bins.total > heap.end / RIDDLED_SHARE;
+    bool go_low = size <= TINY_MAX && bins.total > heap.end / RIDDLED_SHARE;
     return restock_from_hole(go_low ? lowest_from(bin) : bins.first[bin], size, row);
 }
 

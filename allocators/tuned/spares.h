@@ -24,6 +24,8 @@
 #define PRESSURE_OF_FREE 24
 #define PRESSURE_WHEN_BUSY 144
 
+#define MERGE_PRICE 8 /* to merge a block takes as long as this many quick frees */
+
 #define BUSY_WASTE_SHARE 9 /* a busy heap does not grow while more of it is spare or free */
 #define MASS_FREE_SHARE 4  /* it calms down if more is freed with no large request in between */
 
@@ -216,6 +218,7 @@ OUT_OF_LINE void merge_large(granules start, granules end)
 OUT_OF_LINE void free_to_merge(granules start, granules end)
 {
     granules earlier_start = heap.pending.start, earlier_end = heap.pending.end;
+    quick.work += MERGE_PRICE;
     if (touches_pending(start, end)) {
         start = lesser(start, earlier_start);
         end = greater(end, earlier_end);

@@ -230,6 +230,38 @@ static void a_million_blocks_with_holes_between_them(void **state)
     assert_true(mm_check());
 }
 
+/* Replaces small blocks of random sizes. Returns how many came from where their size last was. */
+static size_t churn_small_blocks(size_t count, size_t steps)
+{
+    static uint16_t last_size[MIB / 16];
+    size_t reused = 0;
+    for (size_t step = 0; step < steps; step++) {
+        size_t i = between(0, count - 1);
+        mm_free(blocks[i]);
+        blocks[i] = mm_malloc(between(1, 896));
+        size_t offset = (size_t)((char *)blocks[i] - (char *)mem_heap_lo());
+        assert_in_range(offset, 0, MIB - 1);
+        reused += last_size[offset / 16] == mm_usable_size(blocks[i]);
+        last_size[offset / 16] = (uint16_t)mm_usable_size(blocks[i]);
+    }
+    return reused;
+}
+
+static void a_small_heap_buys_room_until_sweeps_are_rare(void **state)
+{
+    (void)state;
+    enum { STEPS = 50000 };
+    for (size_t count = 4; count <= 256; count *= 4) {
+        start(GIB, NULL, 0);
+        churn_small_blocks(count, 12);
+        assert_in_range(mem_heapsize(), 0, count * 896 + 4 * KIB);
+        churn_small_blocks(count, 4 * STEPS);
+        assert_in_range(churn_small_blocks(count, STEPS), STEPS * 9 / 10, STEPS);
+        assert_in_range(mem_heapsize(), 0, count * 896 + 256 * KIB);
+        assert_true(mm_check());
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +278,7 @@ int main(void)
         TEST(holes_of_mixed_sizes_are_all_found),
         TEST(replacing_huge_blocks_does_not_grow_the_heap_for_ever),
         TEST(a_million_blocks_with_holes_between_them),
+        TEST(a_small_heap_buys_room_until_sweeps_are_rare),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
