@@ -68,6 +68,7 @@ int mm_init(void)
     sweep_credit = left_for_others = 0;
     reclaiming_clear();
     memset(&spares, 0, sizeof spares);
+    memset(&history, 0, sizeof history);
     return heap_init() ? 0 : -1;
 }
 

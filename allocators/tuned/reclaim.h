@@ -112,7 +112,7 @@ ALWAYS_INLINE bool calm_down_if_scattered(void)
     if (!is_busy() || bins.total <= heap.end / SCATTERED_SHARE)
         return false;
     calm_down();
-    return spares.stays_calm = true;
+    return history.stays_calm = true;
 }
 
 /* Looks for `size` in what waits or is hidden, as far as that is worth avoiding a `step`. */
@@ -131,7 +131,7 @@ OUT_OF_LINE granules reclaim(granules size, granules step)
         return place;
     if (size < EXACT_BINS || is_busy())
         return NONE;
-    if (heap.end >= reclaiming.next_sort) {
+    if (size <= bins.longest && heap.end >= reclaiming.next_sort) {
         reclaiming.next_sort = heap.end + bin_sort(size) * SORT_PRICE;
         if ((place = bin_find(size)))
             return place;

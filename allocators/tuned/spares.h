@@ -42,10 +42,13 @@ static struct {
     granules pressure;
     granules freed_seen; /* quick.freed when the pressure was last brought up to date */
     granules mass_free;  /* the total that would show a mass free */
+} spares;
+
+static struct {
     granules listed;     /* the sizes of all that ever waited by class */
     granules flushed_at; /* the traffic up to the last flush */
     bool stays_calm;
-} spares;
+} history;
 
 static short_granules by_class[SPARE_CLASSES]; /* junk unless busy */
 
@@ -61,12 +64,12 @@ ALWAYS_INLINE bool may_wait(granules size)
 
 ALWAYS_INLINE granules traffic(void)
 {
-    return spares.listed + SMALL_TRAFFIC_WEIGHT * quick.freed;
+    return history.listed + SMALL_TRAFFIC_WEIGHT * quick.freed;
 }
 
 ALWAYS_INLINE bool flush_is_paid_for(void)
 {
-    return traffic() - spares.flushed_at > FLUSH_PRICE * spares.total;
+    return traffic() - history.flushed_at > FLUSH_PRICE * spares.total;
 }
 
 ALWAYS_INLINE void note_request(granules size)
@@ -151,7 +154,7 @@ static void *spare_split(granules size)
 OUT_OF_LINE void spares_flush(void)
 {
     granules flushed = spares.total;
-    spares.flushed_at = traffic();
+    history.flushed_at = traffic();
     while (spares.favourites) {
         granules block = place_of(favourite_pop(spares.favourite));
         gather(block, block + spares.favourite);
@@ -206,7 +209,7 @@ static void calm_down(void)
 /* Releases a stretch of large blocks, and notes the work. */
 OUT_OF_LINE void merge_large(granules start, granules end)
 {
-    if (!is_busy() && !spares.stays_calm && may_wait(end - start)) {
+    if (!is_busy() && !history.stays_calm && may_wait(end - start)) {
         spares.pressure += PRESSURE_OF_FREE;
         if (pressure() >= PRESSURE_WHEN_BUSY)
             become_busy();
@@ -237,7 +240,7 @@ ALWAYS_INLINE void free_large(void *block, granules size)
 {
     if (unlikely(size < spares.busy_limit)) {
         spares.pressure += PRESSURE_OF_FREE;
-        spares.listed += size;
+        history.listed += size;
         spare_push(block, size);
     } else if (likely(size == spares.favourite)) {
         favourite_push(block, size);
