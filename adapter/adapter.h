@@ -8,7 +8,8 @@
 #ifdef MDRIVER_ALIGNMENT
 static __SIZE_TYPE__ mdriver_declared_alignment(void)
 {
-    return (__SIZE_TYPE__)(MDRIVER_ALIGNMENT);
+    __SIZE_TYPE__ mdriver_value = MDRIVER_ALIGNMENT; /* which may hold a stray semicolon */
+    return mdriver_value;
 }
 #endif
 

@@ -3,12 +3,16 @@
 #ifndef MDRIVER_STAND_IN_MM_H
 #define MDRIVER_STAND_IN_MM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include <mdriver_prototypes.h>
+
+#ifndef MDRIVER_HAS_OWN_BOOL
+#include <stdbool.h>
+#endif
 
 typedef struct {
     char *teamname;

@@ -122,9 +122,10 @@ static bool is_one_of(struct c_token word, const char *const *words, size_t coun
 static bool is_standard_type(struct c_token word)
 {
     static const char *const types[] = {
-        "void",    "char",     "short",   "int",      "long",      "unsigned", "signed",
-        "_Bool",   "const",    "extern",  "size_t",   "ptrdiff_t", "intptr_t", "uintptr_t",
-        "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t",   "uint64_t"};
+        "void",     "char",      "short",   "int",      "long",    "unsigned",
+        "signed",   "_Bool",     "const",   "extern",   "size_t",  "ptrdiff_t",
+        "intptr_t", "uintptr_t", "int16_t", "uint16_t", "int32_t", "uint32_t",
+        "int64_t",  "uint64_t",  "int8_t",  "uint8_t",  "ssize_t"};
     return is_one_of(word, types, COUNT_OF(types));
 }
 

@@ -1,6 +1,7 @@
 #include "driver/subject/source_binding.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum role { INIT, MALLOC, FREE, REALLOC, CALLOC, MEMALIGN, ROLE_COUNT };
 
@@ -70,9 +71,16 @@ static bool needs(const struct binder *binder, const char *function)
     return find(binder, function)->is_used && !find(binder, function)->is_defined;
 }
 
+/* The outline was read with stdbool.h, which made such a source's "bool" into "_Bool". */
+static bool has_own_bool(const struct binder *binder)
+{
+    return find(binder, "_Bool")->is_variable;
+}
+
 static void declare(struct binder *binder, const struct c_name *function)
 {
-    if (function->is_defined && function->prototype && !function->is_static)
+    if (function->is_defined && function->prototype && !function->is_static &&
+        !(has_own_bool(binder) && strstr(function->prototype, "_Bool")))
         fprintf(binder->prototypes, "%s;\n", function->prototype);
 }
 
@@ -193,6 +201,8 @@ struct binding binding_choose(const struct c_outline *outline, const char *sourc
     size_t macros_length, prototypes_length;
     binder.macros = memory_stream(&macros, &macros_length);
     binder.prototypes = memory_stream(&prototypes, &prototypes_length);
+    if (has_own_bool(&binder))
+        fputs("#define MDRIVER_HAS_OWN_BOOL\n", binder.prototypes);
     binder.interface = choose_interface(&binder);
     if (binder.interface) {
         bind_roles(&binder, source);

@@ -175,6 +175,28 @@ END
     runs mm.c
 }
 
+@test "the stand-in mm.h makes way for a source's own bool" {
+    local definition
+    for definition in 'typedef int bool;\n#define true 1' 'typedef enum { false, true } bool;'; do
+        handout csci380
+        sed -i "s/^int mm_init/$definition\nbool mm_checkheap(int line) { return true; }\n&/" mm.c
+        runs mm.c -D
+    done
+}
+
+@test "the stand-in mm.h declares a function that takes ssize_t" {
+    handout csci380
+    sed -i 's/uint32_t/ssize_t/' mm.c
+    runs mm.c
+}
+
+@test "an ALIGNMENT with a stray semicolon is read" {
+    handout csci380
+    sed -i 's/^#define ALIGNMENT.*/#define ALIGNMENT 16;/' mm.c
+    runs mm.c
+    holds '.alignment == 16'
+}
+
 @test "a global may have a name that another course gives to a function of memlib" {
     handout csci380
     sed -i 's/^int mm_init/char *mm_heap_lo; size_t mm_pagesize = 1;\n&/' mm.c
