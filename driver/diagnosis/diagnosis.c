@@ -75,10 +75,11 @@ static void add_source(struct writer *writer, const struct fault *fault)
 {
     enum { MOST_SHOWN = 4 };
     struct source_position positions[MOST_SHOWN];
-    const char *library = writer->pairing->subject->library, *words = NULL;
-    size_t count = library ? symbols_positions(library, fault->frames, fault->frame_count,
-                                               writer->arena, positions, MOST_SHOWN)
-                           : 0;
+    const struct subject *subject = writer->pairing->subject;
+    const char *words = NULL;
+    size_t count = subject->library ? symbols_positions(subject, fault->frames, fault->frame_count,
+                                                        writer->arena, positions, MOST_SHOWN)
+                                    : 0;
     for (size_t i = 0; i < count; i++) {
         const struct source_position *at = &positions[i];
         if (i > 0 && at->line == at[-1].line && strcmp(at->function, at[-1].function) == 0)

@@ -5,16 +5,26 @@
 #include <string.h>
 
 #include "driver/base/process.h"
+#include "driver/subject/compiler_jail.h"
 #include "driver/subject/elf_symbols.h"
 #include "driver/worker/protocol.h"
 
 enum { TOOL_SECONDS = 10, TOOL_OUTPUT = 1 << 20, LONGEST_NAME = 80 };
 
 /* Empty if the tool is missing: a diagnosis then has no names, and stands without them. */
-static char *output_of(const char *const *argv, struct arena *arena)
+static char *output_of(const char *const *argv, const struct subject *subject, struct arena *arena)
 {
+    struct jail jail = {.compiler = argv[0], .scratch = "/dev/null"};
+    struct command command = {.argv = argv};
+    if (subject->untrusted) {
+        if (!jail_plan(&jail, arena, &(struct error){0}))
+            return arena_allocate(arena, 1, 1);
+        words_add(&jail.readable, "%s", subject->library);
+        command.prepare = jail_enter;
+        command.context = &jail;
+    }
     struct captured captured;
-    if (!process_run(&(struct command){.argv = argv}, TOOL_SECONDS, TOOL_OUTPUT, &captured))
+    if (!process_run(&command, TOOL_SECONDS, TOOL_OUTPUT, &captured))
         return arena_allocate(arena, 1, 1);
     free(captured.err);
     return arena_adopt(arena, captured.out);
@@ -28,16 +38,16 @@ static const char *plain_name(char *name)
     return name;
 }
 
-size_t symbols_positions(const char *library, const uint64_t *offsets, size_t count,
+size_t symbols_positions(const struct subject *subject, const uint64_t *offsets, size_t count,
                          struct arena *arena, struct source_position *positions, size_t most)
 {
     enum { FIXED_WORDS = 4 };
-    const char *argv[FIXED_WORDS + MOST_FRAMES + 1] = {"addr2line", "-fis", "-e", library};
+    const char *argv[FIXED_WORDS + MOST_FRAMES + 1] = {"addr2line", "-fis", "-e", subject->library};
     for (size_t i = 0; i < count && i < MOST_FRAMES; i++)
         argv[FIXED_WORDS + i] = arena_format(arena, "%" PRIx64, offsets[i]);
 
     size_t found = 0;
-    char *rest = count ? output_of(argv, arena) : NULL, *function, *place;
+    char *rest = count ? output_of(argv, subject, arena) : NULL, *function, *place;
     while (found < most && (function = strsep(&rest, "\n")) && (place = strsep(&rest, "\n"))) {
         char *colon = strrchr(place, ':');
         if (!colon || *function == '?' || strncmp(function, "mdriver_", strlen("mdriver_")) == 0 ||

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "driver/base/memory.h"
+#include "driver/subject/subject.h"
 
 struct source_position {
     const char *function, *file; /* the file without its folder, or NULL if it is not known */
@@ -12,7 +12,7 @@ struct source_position {
 };
 
 /* Innermost first, inlined calls included, the adapter's left out. Returns how many. */
-size_t symbols_positions(const char *library, const uint64_t *offsets, size_t count,
+size_t symbols_positions(const struct subject *subject, const uint64_t *offsets, size_t count,
                          struct arena *arena, struct source_position *positions, size_t most);
 
 struct variable {

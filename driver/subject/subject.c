@@ -221,6 +221,7 @@ static bool prepare_source(const struct preparation *job)
     }
     job->subject->source = job->target;
     job->subject->confined = true;
+    job->subject->untrusted = job->options->untrusted;
     return compile_source(job) &&
            (!job->subject->build_error || check_compiler(job, options->untrusted));
 }

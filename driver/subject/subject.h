@@ -34,6 +34,7 @@ struct subject {
     uint64_t largest_heap; /* a built-in's own limit; else 0 */
     bool m32;
     bool confined;              /* code from a user, on memlib */
+    bool untrusted;             /* a submission: even its debugging data may be hostile */
     const char *build_error;    /* the compiler's words if a user's source did not build, or NULL */
     const char *build_warnings; /* or NULL */
 };

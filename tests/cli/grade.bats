@@ -55,6 +55,21 @@ row() {
     run -1 grep -rE 'the trace asked|traces/|class/' grades/feedback
 }
 
+@test "the source lines of a crash are looked up with no access to other files" {
+    submit class/crashes CRASHES
+    mkdir tools
+    echo private >secret
+    cat >tools/addr2line <<EOF
+#!/bin/sh
+cat "$PWD/secret" && echo secret.c:1
+exec $(command -v addr2line) "\$@"
+EOF
+    chmod +x tools/addr2line
+    PATH=$PWD/tools:$PATH run -0 mdriver grade class -t traces
+    contains "$(<grades/feedback/crashes.txt)" '(mm.c:'
+    run -1 grep -r private grades
+}
+
 @test "valid traces earn partial credit, and a submission's own settings count for nothing" {
     submit class/ann/handin FAILS_LARGE
     echo '#define MAX_HEAP 16' >class/ann/handin/config.h
