@@ -2,7 +2,7 @@
 # malloc and its family, so the compiler must not assume that those leave globals alone.
 PRELOADS := $(addprefix $(BUILD)/preload/,recorder.so host.so guest.so)
 preload_objects = $(patsubst %,$(BUILD)/preload/%.o,$(1))
-INTERPOSER := $(addprefix driver/record/preload/,aligned journal next)
+INTERPOSER := $(addprefix driver/record/preload/,derived journal next operators)
 
 all: $(PRELOADS)
 

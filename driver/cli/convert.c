@@ -90,9 +90,7 @@ static bool convert_trace(const struct stock_options *options, FILE *in, const c
 static bool convert(const struct conversion *conversion, struct error *error)
 {
     bool standard = strcmp(conversion->in, "-") == 0;
-    /* A trace may be rewritten in place, but a log holds more than its trace does. */
-    if (!standard && importers[conversion->format] &&
-        !output_spares(conversion->out, conversion->in, error))
+    if (!output_spares(conversion->out, standard ? "/dev/stdin" : conversion->in, error))
         return false;
     const char *name = standard ? "standard input" : conversion->in;
     FILE *in = standard ? stdin : fopen(name, "re");

@@ -90,9 +90,13 @@ static void report_process(struct execution *execution, const struct launched_pr
     with_tally = with_tally && (journal.tally.allocations || !*journal.problem);
     if (with_tally)
         print_tally(execution, program, &journal.tally);
+    uint64_t own_limit = execution->subject.largest_heap;
+    bool own_is_lower = own_limit && own_limit < execution->heap_limit;
     if (journal.tally.refusals)
-        notice("%s on %s: %" PRIu64 " of its requests got NULL (the heap limit is %s)", program,
-               allocator, journal.tally.refusals, size_text(execution->heap_limit).text);
+        notice("%s on %s: %" PRIu64 " of its requests got NULL (%s is %s)", program, allocator,
+               journal.tally.refusals,
+               own_is_lower ? "this allocator's largest heap" : "the heap limit",
+               size_text(own_is_lower ? own_limit : execution->heap_limit).text);
     if (with_tally && journal.tally.padding && process == execution->launch.command)
         notice("each request to %s was %" PRIu64 " bytes larger, to align its block for %s",
                allocator, journal.tally.padding, program);

@@ -1,5 +1,6 @@
 #include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/outputs.h"
 #include "driver/record/recording.h"
 
 static const struct flag flags[] = {
@@ -24,6 +25,16 @@ static const struct usage usage = {
     .operands_are_command = true,
 };
 
+/* As in "-o app -- ./app". */
+static bool spares_command(const struct arguments *arguments, struct error *error)
+{
+    const char *output = arguments_text(arguments, "output");
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (!output_spares(output, arguments->operands[i], error))
+            return false;
+    return output_spares(output, "/dev/stdin", error);
+}
+
 int command_record(int argc, char **argv)
 {
     struct arena arena = {0};
@@ -31,7 +42,8 @@ int command_record(int argc, char **argv)
     struct error error;
     bool usable = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
                   (arguments_get(&arguments, "output") ||
-                   fail(&error, STATUS_BAD_INPUT, "record needs a file to write: -o TRACE"));
+                   fail(&error, STATUS_BAD_INPUT, "record needs a file to write: -o TRACE")) &&
+                  spares_command(&arguments, &error);
     int status = usable ? record_command((char *const *)arguments.operands,
                                          arguments_text(&arguments, "output"),
                                          arguments_get(&arguments, "quiet") != NULL)

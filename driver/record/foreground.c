@@ -113,15 +113,17 @@ static void relay_signals(pid_t child, struct witness witness, const sigset_t *a
     }
 }
 
-static void read_process_name(struct ending *ending)
+struct process_name process_name_of(pid_t pid)
 {
-    char *path = text_format("/proc/%d/comm", ending->pid);
+    struct process_name name = {""};
+    char *path = text_format("/proc/%d/comm", pid);
     FILE *file = fopen(path, "re");
-    if (file && fgets(ending->name, sizeof ending->name, file))
-        ending->name[strcspn(ending->name, "\n")] = '\0';
+    if (file && fgets(name.text, sizeof name.text, file))
+        name.text[strcspn(name.text, "\n")] = '\0';
     if (file)
         fclose(file);
     free(path);
+    return name;
 }
 
 /* Returns -1 with errno set if the program could not be started. */
@@ -170,7 +172,7 @@ bool foreground_run(char *const *argv, char *const *variables, struct pastime pa
         return fail(error,
                     (enum exit_status)(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN),
                     "cannot run %s: %s", argv[0], strerror(cause));
-    read_process_name(ending);
+    ending->name = process_name_of(ending->pid);
     waitpid(ending->pid, &ending->status, 0);
     return true;
 }

@@ -13,6 +13,7 @@
 #include "driver/base/scratch.h"
 #include "driver/base/text.h"
 #include "driver/record/shared.h"
+#include "driver/record/survivors.h"
 
 /* LD_PRELOAD has no quoting, so a path that it would misread is reached through a descriptor. */
 static char *preload_variable(const char *path, int file, struct arena *arena)
@@ -97,8 +98,8 @@ static bool run_with_board(const struct launch_request *request, char *preload, 
     size_t count = 0;
     char **variables = NULL;
     APPEND(variables, count, preload);
-    APPEND(variables, count,
-           arena_format(arena, "%s=%s", request->folder_variable, launch->folder));
+    launch->folder_setting = arena_format(arena, "%s=%s", request->folder_variable, launch->folder);
+    APPEND(variables, count, launch->folder_setting);
     for (char *const *setting = request->settings; setting && *setting; setting++)
         APPEND(variables, count, *setting);
     APPEND(variables, count, NULL);
@@ -137,23 +138,11 @@ bool launch_run(const struct launch_request *request, struct arena *arena, struc
     return ran;
 }
 
-static void warn_of_survivors(const struct launch *launch)
-{
-    for (size_t i = 0; i < launch->other_count; i++) {
-        const struct launched_process *process = &launch->others[i];
-        char *program = text_format("/proc/%d/exe", process->pid); /* a zombie has none */
-        if (access(program, F_OK) == 0)
-            notice("mdriver: %s (pid %d) outlives the command, and its later calls are not seen",
-                   launched_program(process), process->pid);
-        free(program);
-    }
-}
-
 bool launch_was_followed(const struct launch *launch, struct error *error)
 {
     if (launch->journal_errno)
         return fail_to_keep_journals(launch, launch->journal_errno, error);
-    const char *last = launch->ending.name;
+    const char *last = launch->ending.name.text;
     if (!launch->command)
         return fail(
             error, STATUS_BAD_INPUT,
@@ -165,7 +154,7 @@ bool launch_was_followed(const struct launch *launch, struct error *error)
         notice("mdriver: %s became %s, whose calls were not seen unless only the name changed: it "
                "may be statically linked, run as another user, or have lost LD_PRELOAD",
                seen, last);
-    warn_of_survivors(launch);
+    survivors_warn(launch);
     return true;
 }
 

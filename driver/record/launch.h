@@ -32,7 +32,8 @@ struct launch {
     const struct launched_process *others;  /* oldest first */
     size_t other_count;
     const char *folder;
-    int journal_errno; /* why some journal is missing or cut short, or 0 */
+    char *folder_setting; /* "VARIABLE=folder", which all its processes inherit */
+    int journal_errno;    /* why some journal is missing or cut short, or 0 */
 };
 
 /* False if the command could not be started. The journals last until mdriver ends. */

@@ -1,6 +1,7 @@
 #include "driver/record/recording.h"
 
 #include <ctype.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -69,6 +70,12 @@ static bool write_own_trace(struct recording *recording, struct error *error)
     return true;
 }
 
+static const char *stem_of(const char *path, struct arena *arena)
+{
+    size_t length = strlen(path) - (text_ends_with(path, ".rep") ? strlen(".rep") : 0);
+    return arena_format(arena, "%.*s", (int)length, path);
+}
+
 /* app.rep becomes app.3-cc1.rep. */
 static const char *next_path(struct recording *recording, const char *program)
 {
@@ -76,10 +83,24 @@ static const char *next_path(struct recording *recording, const char *program)
     for (char *at = name; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr("+-.", *at))
             *at = '_';
-    const char *path = recording->path;
-    size_t stem = strlen(path) - (text_ends_with(path, ".rep") ? strlen(".rep") : 0);
-    return arena_format(&recording->arena, "%.*s.%zu-%s.rep", (int)stem, path,
-                        recording->other_traces + 1, name);
+    return arena_format(&recording->arena, "%s.%zu-%s.rep",
+                        stem_of(recording->path, &recording->arena), recording->other_traces + 1,
+                        name);
+}
+
+/* How many files are named like the traces of other processes. */
+static size_t count_other_traces(struct recording *recording)
+{
+    const char *stem = stem_of(recording->path, &recording->arena);
+    char *pattern = arena_allocate(&recording->arena, 2 * strlen(stem) + 1, 1), *end = pattern;
+    for (; *stem; *end++ = *stem++)
+        if (strchr("\\*?[", *stem))
+            *end++ = '\\';
+    glob_t found = {0};
+    glob(arena_format(&recording->arena, "%s.[1-9]*-*.rep", pattern), GLOB_NOSORT, NULL, &found);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
 }
 
 /* It gives no warning of unknown frees: a forked process frees what it inherited. */
@@ -110,6 +131,11 @@ static bool write_other_traces(struct recording *recording, struct error *error)
             return false;
     if (!recording->quiet && recording->other_traces > MOST_TRACES_LISTED)
         notice("and %zu more traces", recording->other_traces - MOST_TRACES_LISTED);
+    size_t found = count_other_traces(recording);
+    if (found > recording->other_traces)
+        notice("%s: of the traces named %s.N-PROGRAM.rep, an earlier recording left %zu",
+               recording->path, stem_of(recording->path, &recording->arena),
+               found - recording->other_traces);
     return true;
 }
 

@@ -81,9 +81,9 @@ converted() {
     printf 'a 0 0\na 1 3000000000\n' >in.rep
     run -2 mdriver convert --from rep in.rep -o out.rep
     contains "$output" "in.rep:2: 3000000000 bytes"
-    run -0 mdriver convert --from rep in.rep --first 1 -o in.rep
+    run -0 mdriver convert --from rep in.rep --first 1 -o out.rep
     contains "$output" "requests for 0 bytes now ask for 1"
-    [ "$(paste -sd, in.rep)" = "4,1,1,1,a 0 1" ]
+    [ "$(paste -sd, out.rep)" = "4,1,1,1,a 0 1" ]
 }
 
 @test "bad usage" {
@@ -96,4 +96,13 @@ converted() {
     run -2 mdriver convert --from android log --balance -o t
     run -2 mdriver convert --from rep log --first -1 -o t
     [ ! -e t ]
+}
+
+@test "a trace is not rewritten in place, as the result holds less" {
+    printf 'c 0 2 8\na 1 5\nf 0\n' | tee kept >t.rep
+    run -2 mdriver convert --from rep t.rep --first 1 -o ./t.rep
+    contains "$output" "would overwrite an input"
+    # shellcheck disable=SC2094
+    run -2 mdriver convert --from rep - -o t.rep <t.rep
+    cmp t.rep kept
 }

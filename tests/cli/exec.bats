@@ -67,6 +67,16 @@ BARE=$DATA/programs/bare_mm.c
 @test "the heap limit holds" {
     run -134 mdriver exec -m "$BARE" --heap-limit 1M -- "$PROGRAMS/threads" 1000 0
     contains "$output" "got NULL (the heap limit is 1.0 MiB)"
+    run mdriver exec -m segregated --heap-limit 16G -- dd if=/dev/null bs=5G
+    contains "$output" "got NULL (this allocator's largest heap is 4.0 GiB)"
+}
+
+@test "a C++ program that is linked with a malloc library gets all its blocks from the allocator" {
+    for library in "${MALLOC_LIBRARIES[@]}"; do
+        build_operators "-l:$library"
+        run -0 mdriver exec -m tuned -- ./operators
+        contains "$output" "peak payload 50"
+    done
 }
 
 @test "a fault is blamed on the allocator or on the program" {

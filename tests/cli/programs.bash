@@ -18,6 +18,13 @@ setup_file() {
     ulimit -c 0
 }
 
+# build_operators FLAG...: a C++ program that uses each form of new and delete, as ./operators.
+build_operators() {
+    g++ -w -std=c++17 -o operators "$DATA/programs/operators.cc" -Wl,--no-as-needed "$@"
+}
+
+MALLOC_LIBRARIES=(libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2)
+
 # real_programs PREFIX...: runs four real programs, each behind PREFIX, and prints what they made.
 real_programs() {
     local jobs=$ROOT/traces/programs/jobs PATH=/usr/bin:$PATH

@@ -79,11 +79,44 @@ start_job() {
     [ "$(ops_of app.1-with_library.rep)" = "a 0 4321,f 0,a 0 222" ]
 }
 
-@test "C++ new and delete are recorded" {
-    echo 'struct alignas(64) S { char c[192]; }; int main() { delete[] new char[77]; delete new S; }' |
-        g++ -std=c++17 -x c++ - -o new
-    mdriver record -o app.rep ./new
-    contains "$(ops_of app.rep)" "a 1 77,f 1,m 1 64 192,f 1"
+# The sizes that operators.cc asks for, if each is freed by the op after it.
+operator_sizes() {
+    awk '$1 == "f" && $2 == id { printf "%s ", request } { id = "" }
+        $NF ~ /^77[0-9][0-9]$/ && $1 != "f" { id = $2; request = ($1 == "m" ? $3 ":" : "") $NF }' "$1"
+}
+
+OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64:7744 64:7744 7707 "
+
+@test "C++ new and delete are recorded, even where a malloc library has its own" {
+    for library in libc.so.6 "${MALLOC_LIBRARIES[@]}"; do
+        build_operators "-l:$library"
+        run -0 mdriver record -q -o app.rep ./operators
+        [ -z "$output" ]
+        [ "$(operator_sizes app.rep)" = "$OPERATOR_SIZES" ]
+        run mdriver record -q -o app.rep ./operators fail
+        [ "$output" = "$(./operators fail)" ]
+    done
+}
+
+@test "a C program's plug-in in C++ is recorded, and its new can throw" {
+    build_operators -shared -fPIC
+    echo '#include <dlfcn.h>
+        int main(void) { return ((int (*)(int))dlsym(dlopen("./operators", 2), "main"))(2); }' |
+        cc -x c - -o loader
+    run -0 mdriver record -q -o app.rep ./loader
+    [ "$output" = "handler, bad_alloc, null" ]
+    [ "$(operator_sizes app.rep)" = "$OPERATOR_SIZES" ]
+}
+
+@test "a library's own operator new is still called" {
+    echo '#include <cstdio>
+        #include <cstdlib>
+        void *operator new(size_t size) { puts("own"); return malloc(size); }' |
+        g++ -shared -fPIC -x c++ - -o own.so
+    echo 'int main() { delete[] new char[5]; }' | g++ -x c++ - -x none -o program \
+        -Wl,--no-as-needed "$PWD/own.so"
+    run -0 mdriver record -q -o app.rep ./program
+    [ "$output" = own ]
 }
 
 @test "eight threads give a valid trace with every call in it" {
@@ -181,6 +214,36 @@ start_job() {
     await test -s counts
 }
 
+@test "so does one that has only just been started" {
+    for _ in {1..20}; do
+        mdriver record -q -o app.rep -- sh -c 'sleep 5 & echo $! >pid' >/dev/null 2>warnings 3>&-
+        kill "$(<pid)"
+        contains "$(<warnings)" "(pid $(<pid)) outlives the command"
+    done
+}
+
+@test "the trace never replaces the program, an argument or the input" {
+    cp "$PROGRAMS/known_calls" app
+    echo text >notes
+    run -2 mdriver record -o app -- ./app
+    contains "$output" "would overwrite an input, ./app"
+    run -2 mdriver record -o notes -- cat "$PWD/notes"
+    # shellcheck disable=SC2094
+    run -2 mdriver record -o notes -- cat <notes
+    cmp app "$PROGRAMS/known_calls"
+    [ "$(<notes)" = text ]
+    mdriver record -o /dev/null -- cat /dev/null </dev/null
+}
+
+@test "traces that an earlier recording left beside the new ones are pointed out" {
+    for _ in 1 2; do
+        run -0 mdriver record -q -o 'a[1].rep' -- "$PROGRAMS/known_calls" fork
+        [ -z "$output" ]
+    done
+    run -0 mdriver record -q -o 'a[1].rep' -- "$PROGRAMS/known_calls"
+    contains "$output" "a[1].N-PROGRAM.rep, an earlier recording left 1"
+}
+
 @test "without room for the calls, the program runs on and the start is kept" {
     ulimit -f 300
     run -3 mdriver record -o app.rep -- "$PROGRAMS/known_calls" churn
@@ -249,11 +312,15 @@ start_job() {
     contains "$output" "11 allocations"
 }
 
+record_by_name() {
+    mdriver record -q -o "$(mktemp -u "$PWD/$1-XXXXXX").rep" -- "$@"
+}
+
 @test "gcc, python3, sqlite3 and git give the same output" {
     real_programs env >alone
-    real_programs mdriver record -q -o "$PWD/app.rep" -- >recorded 2>&1
+    real_programs record_by_name >recorded 2>&1
     cmp alone recorded
-    is_valid app.1-cc1.rep
+    is_valid gcc*.1-cc1.rep
 }
 
 @test "the script records the bundled programs afresh" {

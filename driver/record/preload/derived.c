@@ -1,4 +1,4 @@
-/* The aligned family, made from the memalign of the library that this is linked into. */
+/* The rest of the family, made from the memalign and realloc that this is linked with. */
 #include <errno.h>
 #include <malloc.h>
 #include <stdint.h>
@@ -6,6 +6,12 @@
 #include <unistd.h>
 
 #include "driver/record/preload/journal.h"
+
+EXPORTED void *reallocarray(void *ptr, size_t nmemb, size_t size)
+{
+    size_t total;
+    return realloc(ptr, __builtin_mul_overflow(nmemb, size, &total) ? SIZE_MAX : total);
+}
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
