@@ -23,7 +23,7 @@ static struct {
     short_granules held_size;
     granules freed;  /* the sizes of all that were ever listed by a free: a measure of activity */
     granules unused; /* freed + unused is the sum of the sizes that are listed, modulo 2^64 */
-    uint64_t work;   /* of all frees since the tolerance was reviewed, with one of these as 1 */
+    uint64_t work;   /* since the tolerance was reviewed: 1 for a small free, more for a merge */
 } quick;
 
 /* In small pieces, which compile to plain stores and not to a slow-starting string instruction. */

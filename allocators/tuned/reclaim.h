@@ -1,7 +1,7 @@
 /*
  * Making space when neither the bins nor the fresh space have any: merge what waits, or grow. This
- * is where speed is traded for space. Each limit on waste is a share of the heap, so that it costs
- * the same few points at any heap size.
+ * is where speed is traded for space. But for the tolerance, each limit on waste is a share of the
+ * heap, so that it costs the same few points at any heap size.
  */
 #ifndef TUNED_RECLAIM_H
 #define TUNED_RECLAIM_H
@@ -19,7 +19,9 @@
 #define BIG_STEP_MIN 160
 #define BIG_STEP_SHARE 48
 
-#define SCATTERED_SHARE 5 /* so much in holes, and none that fits */
+/* A heap is scattered if this share of it is in holes, and none fits though they add up to more. */
+#define SCATTERED_SHARE 5
+#define SCATTERED_FACTOR 4
 
 #define SORT_PRICE 4  /* growth by so much for each block passed over pays for another sort */
 #define HASTE_SHARE 4 /* growth is hasty while the small frees add up to less of the heap */
@@ -78,9 +80,16 @@ ALWAYS_INLINE bool put_off(granules waiting, granules step)
     return true;
 }
 
-/* Is a sweep better than growth by `step`? */
+ALWAYS_INLINE bool is_scattered(granules size)
+{
+    return bins.total > heap.end / SCATTERED_SHARE && bins.total / SCATTERED_FACTOR >= size;
+}
+
+/* Is a sweep better than growth by `step`? What waits may be little, and yet part many holes. */
 ALWAYS_INLINE bool sweep_is_due(granules step)
 {
+    if (is_scattered(step) && unswept() > tolerance.extra)
+        return true;
     return step > big_step() ? unswept() > 0 : much_waits() && !put_off(quick_total(), step);
 }
 
@@ -107,9 +116,9 @@ ALWAYS_INLINE bool review_spares(granules size, granules step)
  * Spares are reused where they lie, and may end up scattered so that no hole holds a longer block.
  * A heap that has come to that would do so again, and grow each time.
  */
-ALWAYS_INLINE bool calm_down_if_scattered(void)
+ALWAYS_INLINE bool calm_down_if_scattered(granules size)
 {
-    if (!is_busy() || bins.total <= heap.end / SCATTERED_SHARE)
+    if (!is_busy() || !is_scattered(size))
         return false;
     calm_down();
     return history.stays_calm = true;
@@ -123,11 +132,11 @@ OUT_OF_LINE granules reclaim(granules size, granules step)
         return place;
     if (sweep_is_due(step)) {
         note_sweep();
-        sweep(unswept() + step);
-        if ((place = find_space(size)))
+        sweep(unswept());
+        if ((place = find_space(size)) || (sweep_fragments(step) && (place = find_space(size))))
             return place;
     }
-    if (calm_down_if_scattered() && (place = find_space(size)))
+    if (calm_down_if_scattered(size) && (place = find_space(size)))
         return place;
     if (size < EXACT_BINS || is_busy())
         return NONE;

@@ -76,19 +76,33 @@ ALWAYS_INLINE bool starts_with_overlooked(size_t bin)
     return bin <= FRAGMENT_MAX && follows_free(bins.first[bin]);
 }
 
-OUT_OF_LINE void *merge_overlooked_and_restock(size_t bin, granules size, granules row)
+/* Returns bin_for(size). */
+ALWAYS_INLINE size_t merge_overlooked(granules size)
 {
-    for (; starts_with_overlooked(bin); bin = bin_for(size)) {
+    size_t bin;
+    while (starts_with_overlooked(bin = bin_for(size))) {
         granules fragment = bins.first[bin];
         release(fragment, fragment + bin_pop(bin));
     }
-    return restock_from(bin, size, row);
+    return bin;
+}
+
+OUT_OF_LINE void *merge_overlooked_and_restock(granules size, granules row)
+{
+    return restock_from(merge_overlooked(size), size, row);
+}
+
+OUT_OF_LINE void *merge_overlooked_and_cut(granules size)
+{
+    give_up(&heap.pending);
+    merge_overlooked(size);
+    return allocate_alone(size);
 }
 
 ALWAYS_INLINE void *find_stock(granules size, granules row)
 {
     size_t bin = bin_for(size);
-    return unlikely(starts_with_overlooked(bin)) ? merge_overlooked_and_restock(bin, size, row)
+    return unlikely(starts_with_overlooked(bin)) ? merge_overlooked_and_restock(size, row)
                                                  : restock_from(bin, size, row);
 }
 
@@ -122,7 +136,9 @@ OUT_OF_LINE void *allocate_small(granules size)
     if (likely(!is_row(size, row))) {
         if (likely(left >= size))
             return cut_single(size);
-        return size >= ALONE_MIN ? allocate_alone(size) : restock(size, row);
+        if (size > FRAGMENT_MAX)
+            return allocate_alone(size);
+        return size >= ALONE_MIN ? merge_overlooked_and_cut(size) : restock(size, row);
     }
     /* A stock at the top is easily made long enough for the whole row. */
     row = lesser(row, ROW_MAX);

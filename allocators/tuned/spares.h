@@ -29,7 +29,8 @@
 #define BUSY_WASTE_SHARE 9 /* a busy heap does not grow while more of it is spare or free */
 #define MASS_FREE_SHARE 4  /* it calms down if more is freed with no large request in between */
 
-/* Traffic is the sizes of the blocks freed. Small ones weigh more, as they stand for more calls. */
+/* Traffic sums the sizes that were listed, small or by class. A small granule stands for more
+ * calls. */
 #define SMALL_TRAFFIC_WEIGHT 64
 #define FLUSH_PRICE 16 /* traffic of so many times the spares' total makes a flush negligible */
 
@@ -47,7 +48,7 @@ static struct {
 static struct {
     granules listed;     /* the sizes of all that ever waited by class */
     granules flushed_at; /* the traffic up to the last flush */
-    bool stays_calm;
+    bool stays_calm;     /* for good */
 } history;
 
 static short_granules by_class[SPARE_CLASSES]; /* junk unless busy */

@@ -112,7 +112,7 @@ ALWAYS_INLINE struct waiting_block *enter_waiting(struct window *window, struct 
 }
 
 /* Two lists are walked at once, so that their cache misses overlap. */
-ALWAYS_INLINE void enter_quick_lists(struct window *window, struct piles *piles)
+OUT_OF_LINE void enter_quick_lists(struct window *window, struct piles *piles)
 {
     for (granules size = 1; size <= SMALL_MAX; size += 2) {
         struct waiting_block *one = quick.first[size], *other = quick.first[size + 1];
@@ -132,7 +132,7 @@ ALWAYS_INLINE void enter_quick_lists(struct window *window, struct piles *piles)
 }
 
 /* A block that was released could not see a fragment above it, but the fragment can see it. */
-ALWAYS_INLINE void enter_overlooked_fragments(struct window *window, struct piles *piles)
+OUT_OF_LINE void enter_overlooked_fragments(struct window *window, struct piles *piles)
 {
     for (granules size = 0; (size = filled_from(size + 1)) <= FRAGMENT_MAX;) {
         for (granules block = bins.first[size], next; block; block = next) {
@@ -143,39 +143,45 @@ ALWAYS_INLINE void enter_overlooked_fragments(struct window *window, struct pile
     }
 }
 
-ALWAYS_INLINE void clear_piles(struct piles *piles)
+ALWAYS_INLINE void clear_tables(struct window *window, struct piles *piles)
 {
+    window->words = lesser(heap.top / WORD_BITS / 8 * 8 + 8, WINDOW_WORDS);
+    memset(window->edges, 0, window->words * sizeof *window->edges);
+    memset(window->touched, 0, window->words);
     piles->bits = WINDOW_BITS;
     while (heap.top > PILES << piles->bits)
         piles->bits += PILE_BITS;
     memset(piles->first, 0, (((heap.top - 1) >> piles->bits) + 1) * sizeof *piles->first);
 }
 
-/*
- * Merges the stock and the quick lists into the free space, and forgets half of past demand. All
- * fragments are looked at once enough sweeps have said what they are `worth`, in granules.
- */
-OUT_OF_LINE void sweep(granules worth)
+OUT_OF_LINE void merge_all(void (*enter_all)(struct window *, struct piles *))
 {
     struct window window;
     struct piles piles;
-    window.words = lesser(heap.top / WORD_BITS / 8 * 8 + 8, WINDOW_WORDS);
-    memset(window.edges, 0, window.words * sizeof *window.edges);
-    memset(window.touched, 0, window.words);
-    give_up(&heap.stock);
-    quick_hold(&quick.dummy, 0);
-
-    clear_piles(&piles);
-    enter_quick_lists(&window, &piles);
+    clear_tables(&window, &piles);
+    enter_all(&window, &piles);
     release_runs(&window, 0);
     release_piles(&window, &piles, 0);
+}
 
-    if ((sweep_credit += worth) >= bins.total / FRAGMENT_SHARE) {
-        sweep_credit = 0;
-        enter_overlooked_fragments(&window, &piles);
-        release_runs(&window, 0);
-        release_piles(&window, &piles, 0);
-    }
+/* Looks at all fragments, once enough calls have said what that is `worth`. Returns whether it did.
+ */
+static bool sweep_fragments(granules worth)
+{
+    if ((sweep_credit += worth) < bins.total / FRAGMENT_SHARE)
+        return false;
+    sweep_credit = 0;
+    merge_all(enter_overlooked_fragments);
+    return true;
+}
+
+/* Merges the stock and the quick lists into the free space, and forgets half of past demand. */
+OUT_OF_LINE void sweep(granules worth)
+{
+    give_up(&heap.stock);
+    quick_hold(&quick.dummy, 0);
+    merge_all(enter_quick_lists);
+    sweep_fragments(worth);
     heap.chipped = 0;
     demand_halve();
 }
