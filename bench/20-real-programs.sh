@@ -29,6 +29,16 @@ cc -S -g -O1 -D_GNU_SOURCE -I"$ROOT/memlib" -o tuned.s "$ROOT/allocators/tuned.c
 }
 program_row "eight other programs" others/*.rep
 
+# Loops in which a few strings of many sizes are all that changes.
+folder=small-heaps
+# shellcheck disable=SC2016 # as above
+{
+    record awk '{ n = split($0, part, "\""); s = ""; while (n) s = s part[n--] }' log
+    record bash -c 'for ((i = 0; i < 2500; i++)); do read -r line; line=${line//\"/}; head=${line%%note*}; done <log'
+    record dash -c 'while read -r line; do tail=${line#*path}; copy=$tail$tail; done <log'
+}
+program_row "three loops in small heaps" small-heaps/*.rep
+
 # Nothing is ever tuned on these: they show how far the other figures carry over.
 folder=held-out
 heaptrack -o profile jq -c .user log >/dev/null 2>&1

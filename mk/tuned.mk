@@ -1,3 +1,3 @@
 # Linked in, not loaded, so that the sanitizers see the allocator too.
-$(addprefix $(BUILD)/tests/test_tuned,_check _growth _waste) $(BUILD)/tests/test_tuned: \
+$(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_tuned*.c)): \
 	$(call objects,allocators/tuned.c)

@@ -126,6 +126,17 @@ static void the_map_makes_way_for_a_large_request(void **state)
     assert_true(mm_check());
 }
 
+static void a_long_block_is_not_copied_just_to_join_holes(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 4; i++)
+        blocks[i] = mm_malloc(32 * KIB);
+    mm_free(blocks[0]);
+    mm_free(blocks[2]);
+    mm_malloc(48 * KIB); /* merges what is pending */
+    assert_ptr_equal(mm_realloc(blocks[1], 40 * KIB), blocks[1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +147,7 @@ int main(void)
         TEST(a_growing_block_is_rarely_copied),
         TEST(the_map_makes_way_for_a_growing_block),
         TEST(the_map_makes_way_for_a_large_request),
+        TEST(a_long_block_is_not_copied_just_to_join_holes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

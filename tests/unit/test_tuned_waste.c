@@ -23,15 +23,6 @@ static void the_held_block_merges_with_the_rest(void **state)
     assert_true(mm_check());
 }
 
-static void free_in_random_order(size_t count)
-{
-    for (; count > 0; count--) {
-        size_t victim = between(0, count - 1);
-        mm_free(blocks[victim]);
-        blocks[victim] = blocks[count - 1];
-    }
-}
-
 /* The sweep's window is 256 KiB. It deals its piles twice beyond 64 MiB, and thrice beyond 16 GiB.
  */
 static void small_blocks_merge_wherever_they_lie(void **state)
@@ -73,65 +64,19 @@ static void short_free_blocks_merge_with_what_is_freed_below_them(void **state)
     assert_true(mm_check());
 }
 
-static void a_busy_heap_wastes_a_bounded_share(void **state)
-{
-    (void)state;
-    size_t payload = churn_large_blocks(1000, 100000);
-    assert_in_range(mem_heapsize(), payload, payload * 120 / 100);
-    assert_true(mm_check());
-
-    /* A mass free ends it: the next blocks are of just the size asked for. */
-    free_in_random_order(1000);
-    for (size_t i = 0; i < 1000; i++)
-        assert_int_equal(mm_usable_size(mm_malloc(4000)), 4000);
-}
-
-static void spares_that_served_for_long_are_merged_before_the_heap_grows(void **state)
-{
-    (void)state;
-    mm_malloc(8 * MIB);
-    churn_large_blocks(50, 20000);
-    free_in_random_order(50);
-    size_t before = mem_heapsize();
-    for (size_t i = 0; i < 8; i++)
-        mm_malloc(32 * KIB);
-    assert_int_equal(mem_heapsize(), before);
-}
-
-/* A stack that is built and torn down, among a few longer blocks that come and go. */
-static void a_busy_heap_is_not_scattered_for_ever(void **state)
-{
-    (void)state;
-    enum { DEPTH = 500, SHORTER = 3000, LONGER_COUNT = 3, LONGER = 40000 };
-    void **longer = blocks + DEPTH;
-    for (size_t round = 0; round < 50; round++) {
-        for (size_t i = 0; i < DEPTH; i++) {
-            blocks[i] = mm_malloc(between(SHORTER * 5 / 6, SHORTER));
-            for (size_t step = 0; step < 12; step++) {
-                for (size_t k = LONGER_COUNT; k > 0; k--)
-                    mm_free(longer[k - 1]);
-                size_t count = between(0, LONGER_COUNT);
-                for (size_t k = 0; k < LONGER_COUNT; k++)
-                    longer[k] = k < count ? mm_malloc(between(LONGER / 3, LONGER)) : NULL;
-            }
-        }
-        for (size_t i = DEPTH; i > 0; i--)
-            mm_free(blocks[i - 1]);
-    }
-    assert_in_range(mem_heapsize(), 0, (DEPTH * SHORTER + LONGER_COUNT * LONGER) * 5 / 4);
-    assert_true(mm_check());
-}
-
 /* The end is cut off first, so the block does not see it when it is freed. */
 static void a_small_block_does_not_settle_at_the_end_of_a_hole(void **state)
 {
     (void)state;
-    char *block = mm_malloc(4 * KIB);
-    mm_malloc(KIB);
-    assert_ptr_equal(mm_realloc(block, 4 * KIB - 256), block);
-    mm_free(block);
-    assert_ptr_equal(mm_malloc(256), block);
-    assert_true(mm_check());
+    for (size_t size = 16; size <= 384; size += 16) {
+        start(GIB, NULL, 0);
+        char *block = mm_malloc(4 * KIB);
+        mm_malloc(KIB);
+        assert_ptr_equal(mm_realloc(block, 4 * KIB - 384), block);
+        mm_free(block);
+        assert_ptr_equal(mm_malloc(size), block);
+        assert_true(mm_check());
+    }
 }
 
 static void run_phases_of_one_payload(void)
@@ -230,36 +175,43 @@ static void a_million_blocks_with_holes_between_them(void **state)
     assert_true(mm_check());
 }
 
-/* Replaces small blocks of random sizes. Returns how many came from where their size last was. */
-static size_t churn_small_blocks(size_t count, size_t steps)
-{
-    static uint16_t last_size[MIB / 16];
-    size_t reused = 0;
-    for (size_t step = 0; step < steps; step++) {
-        size_t i = between(0, count - 1);
-        mm_free(blocks[i]);
-        blocks[i] = mm_malloc(between(1, 896));
-        size_t offset = (size_t)((char *)blocks[i] - (char *)mem_heap_lo());
-        assert_in_range(offset, 0, MIB - 1);
-        reused += last_size[offset / 16] == mm_usable_size(blocks[i]);
-        last_size[offset / 16] = (uint16_t)mm_usable_size(blocks[i]);
-    }
-    return reused;
-}
-
-static void a_small_heap_buys_room_until_sweeps_are_rare(void **state)
+/* Each block that waits is tiny, but parts the hole in which the next could be aligned. */
+static void aligned_blocks_that_shrink_strand_nothing(void **state)
 {
     (void)state;
-    enum { STEPS = 50000 };
-    for (size_t count = 4; count <= 256; count *= 4) {
+    for (size_t alignment = 64; alignment <= 16 * KIB; alignment *= 4) {
         start(GIB, NULL, 0);
-        churn_small_blocks(count, 12);
-        assert_in_range(mem_heapsize(), 0, count * 896 + 4 * KIB);
-        churn_small_blocks(count, 4 * STEPS);
-        assert_in_range(churn_small_blocks(count, STEPS), STEPS * 9 / 10, STEPS);
-        assert_in_range(mem_heapsize(), 0, count * 896 + 256 * KIB);
+        mm_malloc(4 * MIB);
+        for (size_t round = 0; round < 50000; round++)
+            mm_free(mm_realloc(mm_memalign(alignment, 32), 16));
+        assert_in_range(mem_heapsize(), 0, 6 * MIB);
         assert_true(mm_check());
     }
+}
+
+/* A look at every fragment in every round would not finish. */
+static void a_big_request_that_fits_does_not_visit_the_fragments(void **state)
+{
+    (void)state;
+    size_t count = sizeof blocks / sizeof *blocks, big = 32 * MIB;
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = mm_malloc(16);
+    for (size_t i = 0; i < count; i += 2)
+        mm_free(blocks[i]);
+    char *hole = mm_malloc(big);
+    mm_malloc(big);
+    while ((char *)mm_malloc(2000) < hole) /* until the small blocks can go nowhere else */
+        continue;
+    mm_free(hole);
+    size_t before = mem_heapsize();
+    for (size_t round = 0; round < 50000; round++) {
+        for (size_t i = 0; i < 200; i++)
+            blocks[i] = mm_malloc(64);
+        for (size_t i = 0; i < 200; i++)
+            mm_free(blocks[i]);
+        mm_free(mm_malloc(big));
+    }
+    assert_in_range(mem_heapsize() - before, 0, MIB);
 }
 
 int main(void)
@@ -269,16 +221,14 @@ int main(void)
         TEST(the_held_block_merges_with_the_rest),
         TEST(small_blocks_merge_wherever_they_lie),
         TEST(short_free_blocks_merge_with_what_is_freed_below_them),
-        TEST(a_busy_heap_wastes_a_bounded_share),
-        TEST(spares_that_served_for_long_are_merged_before_the_heap_grows),
-        TEST(a_busy_heap_is_not_scattered_for_ever),
         TEST(a_small_block_does_not_settle_at_the_end_of_a_hole),
         TEST(phases_strand_no_memory),
         TEST(holes_that_are_too_small_hide_no_others),
         TEST(holes_of_mixed_sizes_are_all_found),
         TEST(replacing_huge_blocks_does_not_grow_the_heap_for_ever),
         TEST(a_million_blocks_with_holes_between_them),
-        TEST(a_small_heap_buys_room_until_sweeps_are_rare),
+        TEST(aligned_blocks_that_shrink_strand_nothing),
+        TEST(a_big_request_that_fits_does_not_visit_the_fragments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

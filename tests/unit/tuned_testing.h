@@ -57,6 +57,15 @@ static inline size_t churn_large_blocks(size_t count, size_t steps)
     return peak;
 }
 
+static inline void free_in_random_order(size_t count)
+{
+    for (; count > 0; count--) {
+        size_t victim = between(0, count - 1);
+        mm_free(blocks[victim]);
+        blocks[victim] = blocks[count - 1];
+    }
+}
+
 #define TEST(name) cmocka_unit_test_setup(name, start_plainly)
 
 #endif
