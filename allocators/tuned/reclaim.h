@@ -88,9 +88,8 @@ ALWAYS_INLINE bool is_scattered(granules size)
 /* Is a sweep better than growth by `step`? What waits may be little, and yet part many holes. */
 ALWAYS_INLINE bool sweep_is_due(granules step)
 {
-    if (is_scattered(step) && unswept() > tolerance.extra)
-        return true;
-    return step > big_step() ? unswept() > 0 : much_waits() && !put_off(quick_total(), step);
+    bool urgent = step > big_step() || (bins.total > TOLERANCE_MAX && is_scattered(step));
+    return urgent ? unswept() > 0 : much_waits() && !put_off(quick_total(), step);
 }
 
 /* Merges the spares, if that is better than growth by `step` for `size`. Returns whether it was. */
