@@ -149,6 +149,23 @@ void *mm_calloc(size_t count, size_t size)
     return payload ? memset(payload, 0, bytes) : NULL;
 }
 
+static granules aligned_from(granules place, size_t alignment)
+{
+    return place + (-(uintptr_t)address_of(place) & (alignment - 1)) / GRANULE;
+}
+
+/* The best hole is tried first: that of an aligned block would not hold one with room to spare. */
+static struct stretch stretch_to_align_in(granules size, size_t alignment)
+{
+    give_up(&heap.pending);
+    granules hole = bin_find(size);
+    if (hole && aligned_from(hole, alignment) + size <= hole + free_block(hole)->size)
+        return (struct stretch){hole, hole + bin_remove(hole)};
+    void *block = mm_malloc((size - 1) * GRANULE + alignment);
+    return block ? (struct stretch){place_of(block), place_of(block) + used_size(block)}
+                 : (struct stretch){NONE, NONE};
+}
+
 void *mm_memalign(size_t alignment, size_t size)
 {
     if (alignment == 0 || (alignment & (alignment - 1)) != 0)
@@ -162,11 +179,10 @@ void *mm_memalign(size_t alignment, size_t size)
     if (waiting && (waiting & (alignment - 1)) == 0)
         return quick_pop(wanted);
 
-    void *stretch = mm_malloc((wanted - 1) * GRANULE + alignment);
-    if (!stretch)
+    struct stretch stretch = stretch_to_align_in(wanted, alignment);
+    if (!stretch.start)
         return NULL;
-    granules start = place_of(stretch), end = start + used_size(stretch);
-    granules block = start + (-(uintptr_t)stretch & (alignment - 1)) / GRANULE;
+    granules start = stretch.start, end = stretch.end, block = aligned_from(start, alignment);
     trim(block, end - block, wanted);
     if (block > start)
         release(start, block);

@@ -191,6 +191,20 @@ static void aligned_blocks_that_shrink_strand_nothing(void **state)
     }
 }
 
+static void an_aligned_block_takes_the_place_of_the_last(void **state)
+{
+    (void)state;
+    for (size_t alignment = 32; alignment <= 4 * KIB; alignment *= 2) {
+        start(GIB, NULL, 0);
+        char *block = mm_memalign(alignment, 32 * KIB);
+        while ((char *)mm_malloc(16) < block + 48 * KIB) /* fills what was left beside it */
+            continue;
+        mm_free(block);
+        assert_ptr_equal(mm_memalign(alignment, 32 * KIB), block);
+        assert_true(mm_check());
+    }
+}
+
 /* A look at every fragment in every round would not finish. */
 static void a_big_request_that_fits_does_not_visit_the_fragments(void **state)
 {
@@ -230,6 +244,7 @@ int main(void)
         TEST(replacing_huge_blocks_does_not_grow_the_heap_for_ever),
         TEST(a_million_blocks_with_holes_between_them),
         TEST(aligned_blocks_that_shrink_strand_nothing),
+        TEST(an_aligned_block_takes_the_place_of_the_last),
         TEST(a_big_request_that_fits_does_not_visit_the_fragments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
