@@ -72,7 +72,7 @@ BARE=$DATA/programs/bare_mm.c
 }
 
 @test "a C++ program that is linked with a malloc library gets all its blocks from the allocator" {
-    for library in "${MALLOC_LIBRARIES[@]}"; do
+    for library in $(malloc_libraries); do
         build_operators "-l:$library"
         run -0 mdriver exec -m tuned -- ./operators
         contains "$output" "peak payload 50"

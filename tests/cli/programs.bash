@@ -23,7 +23,9 @@ build_operators() {
     g++ -w -std=c++17 -o operators "$DATA/programs/operators.cc" -Wl,--no-as-needed "$@"
 }
 
-MALLOC_LIBRARIES=(libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2)
+malloc_libraries() {
+    echo libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2
+}
 
 # real_programs PREFIX...: runs four real programs, each behind PREFIX, and prints what they made.
 real_programs() {

@@ -88,7 +88,7 @@ operator_sizes() {
 OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64:7744 64:7744 7707 "
 
 @test "C++ new and delete are recorded, even where a malloc library has its own" {
-    for library in libc.so.6 "${MALLOC_LIBRARIES[@]}"; do
+    for library in libc.so.6 $(malloc_libraries); do
         build_operators "-l:$library"
         run -0 mdriver record -q -o app.rep ./operators
         [ -z "$output" ]

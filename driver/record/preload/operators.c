@@ -54,6 +54,7 @@ static void find_usual(const char *name, void *function)
 }
 
 /* std::get_new_handler, or NULL if the program started with no C++ library. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern void *_ZSt15get_new_handlerv(void) __attribute__((weak, visibility("default")));
 
 /* As early as can be, since dlsym disturbs dlerror. Two threads would find the same. */
