@@ -46,10 +46,10 @@ static void *library_of(const void *symbol)
     return dladdr(symbol, &info) ? info.dli_fbase : NULL;
 }
 
-static void find_usual(const char *name, void *function)
+static void find_usual(const char *name, void *function, const void *malloc_library)
 {
     void *symbol = dlsym(RTLD_NEXT, name);
-    if (library_of(symbol) != library_of(dlsym(RTLD_NEXT, "malloc")))
+    if (library_of(symbol) != malloc_library)
         memcpy(function, &symbol, sizeof symbol);
 }
 
@@ -60,11 +60,12 @@ extern void *_ZSt15get_new_handlerv(void) __attribute__((weak, visibility("defau
 /* As early as can be, since dlsym disturbs dlerror. Two threads would find the same. */
 __attribute__((constructor)) static void find_once(void)
 {
-#define FIND_DELETE(name) find_usual(#name, &usual.name);
+#define FIND_DELETE(name) find_usual(#name, &usual.name, malloc_library);
 #define FIND_NEW(name, alignment) FIND_DELETE(name)
     static atomic_bool found;
     if (found || !_ZSt15get_new_handlerv)
         return;
+    const void *malloc_library = library_of(dlsym(RTLD_NEXT, "malloc"));
     OPERATORS(FIND_NEW, FIND_DELETE)
     found = true;
 }
