@@ -29,8 +29,7 @@
 #define BUSY_WASTE_SHARE 9 /* a busy heap does not grow while more of it is spare or free */
 #define MASS_FREE_SHARE 4  /* it calms down if more is freed with no large request in between */
 
-/* Traffic sums the sizes that were listed, small or by class. A small granule stands for more
- * calls. */
+/* Traffic sums the sizes listed, small or by class. A small granule stands for more calls. */
 #define SMALL_TRAFFIC_WEIGHT 64
 #define FLUSH_PRICE 16 /* traffic of so many times the spares' total makes a flush negligible */
 

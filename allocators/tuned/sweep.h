@@ -164,8 +164,7 @@ OUT_OF_LINE void merge_all(void (*enter_all)(struct window *, struct piles *))
     release_piles(&window, &piles, 0);
 }
 
-/* Looks at all fragments, once enough calls have said what that is `worth`. Returns whether it did.
- */
+/* Looks at all fragments once the `worth` of the calls, in granules, pays for it. True if so. */
 static bool sweep_fragments(granules worth)
 {
     if ((sweep_credit += worth) < bins.total / FRAGMENT_SHARE)
