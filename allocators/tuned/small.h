@@ -62,34 +62,18 @@ OUT_OF_LINE void *grow_and_restock(granules size, granules row)
     return place ? restock_from_hole(place, size, row) : NULL;
 }
 
-ALWAYS_INLINE void *restock_from(size_t bin, granules size, granules row)
-{
-    if (bin == NO_BIN)
-        return fresh_space() >= size ? restock_from_top(size, row) : grow_and_restock(size, row);
-    bool go_low = size <= TINY_MAX && bins.total > heap.end / RIDDLED_SHARE;
-    return restock_from_hole(go_low ? lowest_from(bin) : bins.first[bin], size, row);
-}
-
-/* A fragment that was overlooked is really the end of a hole, which a block in it would hem in. */
-ALWAYS_INLINE bool starts_with_overlooked(size_t bin)
-{
-    return bin <= FRAGMENT_MAX && follows_free(bins.first[bin]);
-}
-
-/* Returns bin_for(size). */
+/*
+ * Returns bin_for(size), after merging the overlooked fragments that it would have found. Each is
+ * really the end of a hole, which a block in it would hem in.
+ */
 ALWAYS_INLINE size_t merge_overlooked(granules size)
 {
     size_t bin;
-    while (starts_with_overlooked(bin = bin_for(size))) {
+    while (unlikely((bin = bin_for(size)) <= FRAGMENT_MAX && follows_free(bins.first[bin]))) {
         granules fragment = bins.first[bin];
         release(fragment, fragment + bin_pop(bin));
     }
     return bin;
-}
-
-OUT_OF_LINE void *merge_overlooked_and_restock(granules size, granules row)
-{
-    return restock_from(merge_overlooked(size), size, row);
 }
 
 OUT_OF_LINE void *merge_overlooked_and_cut(granules size)
@@ -101,9 +85,11 @@ OUT_OF_LINE void *merge_overlooked_and_cut(granules size)
 
 ALWAYS_INLINE void *find_stock(granules size, granules row)
 {
-    size_t bin = bin_for(size);
-    return unlikely(starts_with_overlooked(bin)) ? merge_overlooked_and_restock(size, row)
-                                                 : restock_from(bin, size, row);
+    size_t bin = merge_overlooked(size);
+    if (bin == NO_BIN)
+        return fresh_space() >= size ? restock_from_top(size, row) : grow_and_restock(size, row);
+    bool go_low = size <= TINY_MAX && bins.total > heap.end / RIDDLED_SHARE;
+    return restock_from_hole(go_low ? lowest_from(bin) : bins.first[bin], size, row);
 }
 
 OUT_OF_LINE void *merge_and_restock(granules size, granules row)
