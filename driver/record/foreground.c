@@ -11,8 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "driver/base/text.h"
-
 static int fatal_signal;
 
 /* Takes the signal if it is pending. */
@@ -113,9 +111,9 @@ static void relay_signals(pid_t child, struct witness witness, const sigset_t *a
     }
 }
 
-struct process_name process_name_of(pid_t pid)
+struct short_text process_name_of(pid_t pid)
 {
-    struct process_name name = {""};
+    struct short_text name = {""};
     char *path = text_format("/proc/%d/comm", pid);
     FILE *file = fopen(path, "re");
     if (file && fgets(name.text, sizeof name.text, file))

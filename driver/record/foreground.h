@@ -5,21 +5,18 @@
 #include <sys/types.h>
 
 #include "driver/base/error.h"
+#include "driver/base/text.h"
 
 /* As in a shell. */
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
-struct process_name {
-    char text[17];
-};
-
 /* The kernel's name for a process that has not been reaped; empty without /proc. */
-struct process_name process_name_of(pid_t pid);
+struct short_text process_name_of(pid_t pid);
 
 struct ending {
     pid_t pid;
     int status; /* as from waitpid */
-    struct process_name name;
+    struct short_text name;
 };
 
 /* Work to do while the program runs. A step is short, and is true if it found something to do. */

@@ -14,7 +14,7 @@
 enum { MOST_TRACES_LISTED = 10 };
 
 struct recording {
-    const char *path;
+    const char *path, *stem; /* the latter without .rep */
     bool quiet, to_files;
     struct output output; /* open from the start only if it is a pipe or a device */
     struct launch launch;
@@ -83,24 +83,24 @@ static const char *next_path(struct recording *recording, const char *program)
     for (char *at = name; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr("+-.", *at))
             *at = '_';
-    return arena_format(&recording->arena, "%s.%zu-%s.rep",
-                        stem_of(recording->path, &recording->arena), recording->other_traces + 1,
-                        name);
+    return arena_format(&recording->arena, "%s.%zu-%s.rep", recording->stem,
+                        recording->other_traces + 1, name);
 }
 
-/* How many files are named like the traces of other processes. */
-static size_t count_other_traces(struct recording *recording)
+/* Files that are named like the traces of other processes, but were not written just now. */
+static void warn_of_leftovers(struct recording *recording)
 {
-    const char *stem = stem_of(recording->path, &recording->arena);
-    char *pattern = arena_allocate(&recording->arena, 2 * strlen(stem) + 1, 1), *end = pattern;
-    for (; *stem; *end++ = *stem++)
-        if (strchr("\\*?[", *stem))
+    char *pattern = arena_allocate(&recording->arena, 2 * strlen(recording->stem) + 1, 1);
+    char *end = pattern;
+    for (const char *at = recording->stem; *at; *end++ = *at++)
+        if (strchr("\\*?[", *at))
             *end++ = '\\';
     glob_t found = {0};
     glob(arena_format(&recording->arena, "%s.[1-9]*-*.rep", pattern), GLOB_NOSORT, NULL, &found);
-    size_t count = found.gl_pathc;
+    if (found.gl_pathc > recording->other_traces)
+        notice("%s: of the traces named %s.N-PROGRAM.rep, an earlier recording left %zu",
+               recording->path, recording->stem, found.gl_pathc - recording->other_traces);
     globfree(&found);
-    return count;
 }
 
 /* It gives no warning of unknown frees: a forked process frees what it inherited. */
@@ -131,11 +131,7 @@ static bool write_other_traces(struct recording *recording, struct error *error)
             return false;
     if (!recording->quiet && recording->other_traces > MOST_TRACES_LISTED)
         notice("and %zu more traces", recording->other_traces - MOST_TRACES_LISTED);
-    size_t found = count_other_traces(recording);
-    if (found > recording->other_traces)
-        notice("%s: of the traces named %s.N-PROGRAM.rep, an earlier recording left %zu",
-               recording->path, stem_of(recording->path, &recording->arena),
-               found - recording->other_traces);
+    warn_of_leftovers(recording);
     return true;
 }
 
@@ -168,6 +164,7 @@ static bool try_output(struct recording *recording, struct error *error)
 int record_command(char *const *argv, const char *path, bool quiet)
 {
     struct recording recording = {.path = path, .quiet = quiet};
+    recording.stem = stem_of(path, &recording.arena);
     struct launch_request request = {.argv = argv,
                                      .library = "preload/recorder.so",
                                      .folder_variable = RECORD_FOLDER_VARIABLE,
