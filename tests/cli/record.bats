@@ -79,6 +79,13 @@ start_job() {
     [ "$(ops_of app.1-with_library.rep)" = "a 0 4321,f 0,a 0 222" ]
 }
 
+@test "C++ new and delete are recorded" {
+    echo 'struct alignas(64) S { char c[192]; }; int main() { delete[] new char[77]; delete new S; }' |
+        g++ -std=c++17 -x c++ - -o new
+    mdriver record -o app.rep ./new
+    contains "$(ops_of app.rep)" "a 1 77,f 1,m 1 64 192,f 1"
+}
+
 # The sizes that operators.cc asks for, if each is freed by the op after it.
 operator_sizes() {
     awk '$1 == "f" && $2 == id { printf "%s ", request } { id = "" }
