@@ -13,6 +13,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -
 TRAP := $(if $(SANITIZE),-fsanitize=undefined -fsanitize-undefined-trap-on-error)
 COMPILE_FOR_WORKER = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(TRAP) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
+WORKER_LDFLAGS := -Wl,--export-dynamic,--version-script=driver/worker/exports.list,-z,now
 LIBRARIES := -lyaml -ljansson -lseccomp -lm -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -33,9 +34,14 @@ $(BUILD)/libdriver.a: $(call objects,$(DRIVER_SOURCES))
 	rm -f $@ && $(AR) rcs $@ $^
 
 # Allocators find memlib in the program that loads them.
-$(BUILD)/worker: $(WORKER_SOURCES:%.c=$(BUILD)/worker-obj/%.o) driver/worker/exports.list
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) \
-		-Wl,--dynamic-list=driver/worker/exports.list,-z,now
+# All of the worker is in a library, so that it is mapped beside the allocators. A program is mapped
+# terabytes away from them, and some processors take three cycles more for each call that far.
+$(BUILD)/worker: $(BUILD)/worker.so
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $<
+
+$(BUILD)/worker.so: $(WORKER_SOURCES:%.c=$(BUILD)/worker-obj/%.o) driver/worker/exports.list
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) $(WORKER_LDFLAGS) \
+		-Wl,-Bsymbolic,-soname,'$$ORIGIN/$(@F)'
 
 $(BUILD)/allocators/%.so: allocators/%.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)
@@ -44,7 +50,7 @@ $(BUILD)/allocators/%.so: allocators/%.c | $(BUILD)/packages-checked
 
 $(BUILD)/worker-obj/%.o: %.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)
-	$(COMPILE_FOR_WORKER) -c -o $@ $<
+	$(COMPILE_FOR_WORKER) -fPIC -fno-semantic-interposition -c -o $@ $<
 
 $(BUILD)/obj/%.o: %.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)

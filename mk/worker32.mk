@@ -4,8 +4,7 @@ all: $(BUILD)/worker32
 endif
 
 $(BUILD)/worker32: $(WORKER_SOURCES:%.c=$(BUILD)/worker32-obj/%.o) driver/worker/exports.list
-	$(CC) -m32 $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) \
-		-Wl,--dynamic-list=driver/worker/exports.list,-z,now
+	$(CC) -m32 $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(WORKER_LDFLAGS)
 
 $(BUILD)/worker32-obj/%.o: %.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)

@@ -23,7 +23,7 @@ copy_tree() {
         @(README.md|adapter|allocators|autograders|docs|examples|experiments|memlib|profiles|starter|traces)
     install -D -t "$3" "$1"
     mkdir "$3/build"
-    (cd "$2" && tar -c worker?(32) libmmgc.a {allocators,peers,preload}/*.so) |
+    (cd "$2" && tar -c worker?(32|.so) libmmgc.a {allocators,peers,preload}/*.so) |
         tar -x --no-same-owner -C "$3/build"
     chmod -R u=rwX,go=rX "$3"
 }

@@ -35,13 +35,13 @@ struct trace_result trace_result_blank(const struct planned_trace *planned)
 }
 
 void pair_init(struct pair *pair, const struct run *run, struct entrant *entrant, size_t trace,
-               bool is_baseline)
+               size_t seat, bool is_baseline)
 {
     const struct planned_trace *planned = &run->plan->traces[trace];
     *pair = (struct pair){
         .run = run,
         .entrant = entrant,
-        .pairing = {run->plan, entrant->subject, planned->trace, entrant->buffer},
+        .pairing = {run->plan, entrant->subject, planned->trace, entrant->buffer, seat},
         .outcome = entrant->result ? &entrant->result->traces[trace] : &pair->unlisted_outcome,
         .unlisted_outcome = trace_result_blank(planned),
         .is_baseline = is_baseline,

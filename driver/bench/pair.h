@@ -22,7 +22,7 @@ struct pair {
 struct trace_result trace_result_blank(const struct planned_trace *planned);
 
 void pair_init(struct pair *pair, const struct run *run, struct entrant *entrant, size_t trace,
-               bool is_baseline);
+               size_t seat, bool is_baseline);
 
 /* The steps, in order. Each does nothing to a pair that is skipped or has failed. */
 void pair_open(struct pair *pair);

@@ -311,7 +311,7 @@ OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64
     [ "$MDRIVER" = "$ROOT/mdriver" ] || skip "this build cannot be moved"
     mkdir -p 'a b:c/build'
     cp "$MDRIVER" 'a b:c'
-    cp -r "$BUILD/preload" "$BUILD/allocators" "$BUILD/worker" 'a b:c/build'
+    cp -r "$BUILD/preload" "$BUILD/allocators" "$BUILD"/worker{,.so} 'a b:c/build'
     export TMPDIR=$PWD/'a b:c'
     'a b:c/mdriver' record -o app.rep -- "$PROGRAMS/known_calls" exec
     [ "$(ops_of app.rep)" = "$(known_ops),f 0,$(known_ops)" ]
