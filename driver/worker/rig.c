@@ -124,13 +124,10 @@ void rig_resize_to_zero(const struct rig *rig, void *old)
         calls->release(empty);
 }
 
-void *rig_allocate_zeroed(const struct rig *rig, size_t count, size_t size)
+void *rig_allocate_and_clear(const struct rig *rig, size_t size)
 {
-    const struct mdriver_adapter *calls = &rig->allocator.calls;
-    if (calls->allocate_zeroed)
-        return calls->allocate_zeroed(count, size);
-    void *payload = calls->allocate(count * size);
-    return payload ? memset(payload, 0, count * size) : NULL;
+    void *payload = rig->allocator.calls.allocate(size);
+    return payload ? memset(payload, 0, size) : NULL;
 }
 
 void *rig_allocate_aligned(const struct rig *rig, size_t alignment, size_t size)

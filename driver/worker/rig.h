@@ -50,7 +50,7 @@ static inline uintptr_t digest_add(uintptr_t digest, const void *payload)
 }
 
 void *rig_resize_by_copy(const struct rig *rig, void *old, size_t old_size, size_t size);
-void *rig_allocate_zeroed(const struct rig *rig, size_t count, size_t size);
+void *rig_allocate_and_clear(const struct rig *rig, size_t size);
 void *rig_allocate_aligned(const struct rig *rig, size_t alignment, size_t size);
 void rig_resize_to_zero(const struct rig *rig, void *old);
 
@@ -62,7 +62,7 @@ static inline void *rig_resize(const struct rig *rig, void *old, size_t old_size
 }
 
 /* Makes the call for an op that returns a block. */
-static inline void *rig_allocate(const struct rig *rig, struct op op)
+static inline __attribute__((always_inline)) void *rig_allocate(const struct rig *rig, struct op op)
 {
     const struct allocator *allocator = &rig->allocator;
     if (op_kind(op) == OP_MALLOC)
@@ -82,7 +82,9 @@ static inline void *rig_allocate(const struct rig *rig, struct op op)
     case OP_REALLOC_NULL:
         return rig_resize(rig, NULL, 0, size);
     case OP_CALLOC:
-        return rig_allocate_zeroed(rig, detail, detail ? size / detail : 0);
+        if (__builtin_expect(!allocator->calls.allocate_zeroed, false))
+            return rig_allocate_and_clear(rig, size);
+        return allocator->calls.allocate_zeroed(detail, detail ? size / detail : 0);
     default:
         return rig_allocate_aligned(rig, detail, size);
     }

@@ -55,6 +55,15 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
     } else if (collecting && op_kind(op) == OP_MALLOC_SLOTS) {
         struct operands request = rig->operands[op.argument];
         payload = rig->allocator.allocate_with_slots((size_t)request.size, (size_t)request.detail);
+    } else if (!collecting && op_kind(op) == OP_CALLOC) {
+        payload = rig_allocate(rig, op);
+    } else if (!collecting && op_kind(op) == OP_FREE_NULL) {
+        rig_apply(rig, op, collecting);
+        return digest;
+    } else if (!collecting && op_kind(op) == OP_REALLOC) {
+        payload = resize_with_probe(rig, cells[op_cell(op)], op.argument);
+    } else if (!collecting && op_kind(op) == OP_REALLOC_NULL) {
+        payload = rig_allocate(rig, op);
     } else if (op_kind(op) == OP_STORE) { /* NOLINT(bugprone-branch-clone) */
         rig_apply(rig, op, collecting);   /* with the kind known, its switch folds away */
         return digest;
