@@ -19,10 +19,12 @@
  *   large.h     where a large block comes from
  *   small.h     where a small block comes from, when none waits
  *   resize.h    growing a block where it lies
+ *   bytes.h     copying and clearing short blocks
  *   check.h     mm_check
  */
 #include "tuned.h"
 
+#include "tuned/bytes.h"
 #include "tuned/check.h"
 #include "tuned/resize.h"
 #include "tuned/small.h"
@@ -102,6 +104,15 @@ OUT_OF_LINE void *move(void *payload, granules old_size, granules size)
     return moved;
 }
 
+/* The old block is held, and so stays intact for the copy. */
+ALWAYS_INLINE void *move_to_waiting(void *payload, granules old_size, granules size)
+{
+    void *moved = quick_pop(size);
+    quick_hold(payload, old_size);
+    return old_size <= SHORT_MAX ? fill_short(moved, payload, old_size)
+                                 : memmove(moved, payload, old_size * GRANULE);
+}
+
 ALWAYS_INLINE void *enlarge_to(void *payload, granules old_size, granules size)
 {
     granules place = extend(place_of(payload), old_size, legal_size(size));
@@ -135,18 +146,29 @@ HOT void *mm_realloc(void *payload, size_t size)
         return NULL;
     }
     granules had = used_size(payload), wanted = granules_for(size);
-    if (wanted > had)
-        return had > ALWAYS_MOVE_MAX ? enlarge(payload, had, wanted) : move(payload, had, wanted);
-    return had - wanted > wanted / HEADROOM_SHARE ? shrink(payload, had, wanted) : payload;
+    if (unlikely(wanted <= had))
+        return had - wanted > wanted / HEADROOM_SHARE ? shrink(payload, had, wanted) : payload;
+    if (had > ALWAYS_MOVE_MAX)
+        return enlarge(payload, had, wanted);
+    return wanted <= SMALL_MAX && quick.first[wanted] ? move_to_waiting(payload, had, wanted)
+                                                      : move(payload, had, wanted);
 }
 
-void *mm_calloc(size_t count, size_t size)
+OUT_OF_LINE void *allocate_and_clear(size_t bytes)
+{
+    void *payload = mm_malloc(bytes);
+    return payload ? memset(payload, 0, bytes) : NULL;
+}
+
+HOT void *mm_calloc(size_t count, size_t size)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         return NULL;
-    void *payload = mm_malloc(bytes);
-    return payload ? memset(payload, 0, bytes) : NULL;
+    granules wanted = granules_for(bytes);
+    return likely(wanted <= SHORT_MAX && quick.first[wanted])
+               ? fill_short(quick_pop(wanted), NULL, wanted)
+               : allocate_and_clear(bytes);
 }
 
 static granules aligned_from(granules place, size_t alignment)

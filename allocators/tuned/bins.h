@@ -12,7 +12,7 @@
 
 #include "classes.h"
 
-#define BIN_PART_BITS 3
+#define CLASSES_PER_BIN 2
 #define EXACT_BINS 32 /* smaller sizes have a bin each */
 #define LAST_BIN 126  /* takes all sizes from 1.75 MiB up */
 #define NO_BIN 127    /* is empty but counts as filled, which ends any search */
@@ -40,16 +40,10 @@ ALWAYS_INLINE struct free_block *free_block(granules place)
     return address_of(place);
 }
 
-/* For sizes from EXACT_BINS up. */
-ALWAYS_INLINE size_t shared_bin_of(granules size)
-{
-    return lesser(EXACT_BINS + parts_between(EXACT_BINS, size, BIN_PART_BITS), LAST_BIN);
-}
-
 ALWAYS_INLINE size_t bin_of(granules size)
 {
-    size_t shared = shared_bin_of(size);
-    return size < EXACT_BINS ? size : shared;
+    size_t bin = class_of(size) / CLASSES_PER_BIN;
+    return likely(size < LISTED_SIZES) ? bin : lesser(bin, LAST_BIN);
 }
 
 /* The first filled bin from `bin` on. */
@@ -118,8 +112,8 @@ ALWAYS_INLINE size_t bin_for(granules size)
 {
     if (size < EXACT_BINS)
         return filled_from(size);
-    size_t bin = shared_bin_of(size);
-    return filled_from(bin + (free_block(bins.first[bin])->size < size));
+    size_t bin = bin_of(size);
+    return free_block(bins.first[bin])->size >= size ? bin : filled_from(bin + 1);
 }
 
 ALWAYS_INLINE granules bin_find(granules size)

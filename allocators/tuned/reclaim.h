@@ -92,6 +92,16 @@ ALWAYS_INLINE bool sweep_is_due(granules step)
     return urgent ? unswept() > 0 : much_waits() && !put_off(quick_total(), step);
 }
 
+/* Returns whether it was. */
+ALWAYS_INLINE bool sweep_if_due(granules step)
+{
+    if (!sweep_is_due(step))
+        return false;
+    note_sweep();
+    sweep(unswept());
+    return true;
+}
+
 /* Merges the spares, if that is better than growth by `step` for `size`. Returns whether it was. */
 ALWAYS_INLINE bool review_spares(granules size, granules step)
 {
@@ -129,12 +139,9 @@ OUT_OF_LINE granules reclaim(granules size, granules step)
     granules place;
     if (review_spares(size, step) && (place = find_space(size)))
         return place;
-    if (sweep_is_due(step)) {
-        note_sweep();
-        sweep(unswept());
-        if ((place = find_space(size)) || (sweep_fragments(step) && (place = find_space(size))))
-            return place;
-    }
+    if (sweep_if_due(step) &&
+        ((place = find_space(size)) || (sweep_fragments(step) && (place = find_space(size)))))
+        return place;
     if (calm_down_if_scattered(size) && (place = find_space(size)))
         return place;
     if (size < EXACT_BINS || is_busy())

@@ -73,8 +73,7 @@ static void merge_around(granules block, granules old_size, granules size)
     if (reach_of(block, old_size) != heap.top)
         return;
     bool could_slide = size > big_step() && block > old_size / SLIDE_SHARE;
-    if (sweep_is_due(could_slide ? size : size - old_size))
-        sweep(unswept() + size - old_size);
+    sweep_if_due(could_slide ? size : size - old_size);
 }
 
 /* A block that was nearly the highest has to move. Next time, leave room for what was on top. */

@@ -15,8 +15,7 @@
 #include "sweep.h"
 
 #define SPARE_SHARE 48 /* a block above this share of the heap is not made to wait */
-#define SPARE_MAX 8192
-#define SPARE_PART_BITS 4
+#define SPARE_MAX LISTED_SIZES
 #define SPARE_REACH 3     /* how many classes a request looks in */
 #define SPARE_CLASSES 120 /* those up to SPARE_MAX, and the reach beyond */
 
@@ -96,7 +95,7 @@ ALWAYS_INLINE void *favourite_pop(granules size)
 
 ALWAYS_INLINE size_t spare_list_of(granules size)
 {
-    return parts_between(SMALL_MAX, size, SPARE_PART_BITS);
+    return (size_t)classes[size] - classes[SMALL_MAX];
 }
 
 ALWAYS_INLINE void spare_push(struct free_block *block, granules size)

@@ -1,6 +1,7 @@
 /* What is particular to tuned. test_allocators.c holds the contract that it shares with others. */
 #include <limits.h>
 
+#include "allocators/tuned/classes.h"
 #include "tests/unit/tuned_testing.h"
 
 #define BEYOND_THE_BREAK 0xff /* as map codes and as links, the most misleading junk */
@@ -133,6 +134,54 @@ static void every_size_is_told_back(void **state)
     }
 }
 
+/* Returns a freed block of `size` that waits to be reused, between two that are full of 7s. */
+static void *waiting_between_two(size_t size)
+{
+    mem_reset_brk();
+    assert_int_equal(mm_init(), 0);
+    for (size_t i = 0; i < 3; i++)
+        blocks[i] = memset(mm_malloc(size), 7, size);
+    void *last_freed = mm_malloc(500);
+    mm_free(blocks[1]);
+    mm_free(last_freed);
+    return blocks[1];
+}
+
+static void short_blocks_are_cleared_and_copied_exactly(void **state)
+{
+    (void)state;
+    unsigned char pattern[256];
+    for (size_t i = 0; i < sizeof pattern; i++)
+        pattern[i] = (unsigned char)(i + 8);
+    for (size_t size = 16; size <= sizeof pattern; size += 16) {
+        void *waiting = waiting_between_two(size);
+        assert_ptr_equal(mm_calloc(size / 8, 8), waiting);
+        expect_bytes(waiting, 0, size);
+        expect_bytes(blocks[0], 7, size);
+        expect_bytes(blocks[2], 7, size);
+
+        waiting = waiting_between_two(size + 16);
+        void *old = memcpy(mm_malloc(size), pattern, size);
+        assert_ptr_equal(mm_realloc(old, size + 1), waiting);
+        assert_memory_equal(waiting, pattern, size);
+        expect_bytes((char *)waiting + size, 7, 16);
+        expect_bytes(blocks[0], 7, size + 16);
+        assert_true(mm_check());
+    }
+}
+
+static void each_doubling_has_sixteen_equal_classes(void **state)
+{
+    (void)state;
+    size_t expected = 0;
+    for (granules size = 0; size < 32; size++, expected += 2)
+        assert_int_equal(class_of(size), expected);
+    for (granules low = 32; low < 2 * MIB / GRANULE; low *= 2, expected += 16)
+        for (granules size = low; size < 2 * low; size++)
+            assert_int_equal(class_of(size), expected + (size - low) / (low / 16));
+    assert_int_equal(class_of(HEAP_MAX), expected - 1);
+}
+
 static void blocks_and_heaps_may_pass_4_gib(void **state)
 {
     (void)state;
@@ -203,6 +252,8 @@ int main(void)
         TEST(blocks_keep_their_bytes_in_a_full_heap),
         TEST(a_second_run_gives_the_same_addresses),
         TEST(every_size_is_told_back),
+        TEST(short_blocks_are_cleared_and_copied_exactly),
+        TEST(each_doubling_has_sixteen_equal_classes),
         TEST(blocks_and_heaps_may_pass_4_gib),
         TEST(the_heap_stops_at_64_gib),
         TEST(realloc_does_without_its_extra_in_a_full_heap),
