@@ -42,11 +42,15 @@ ALWAYS_INLINE void *resize_with_probe(const struct rig *rig, unsigned char *old,
     return payload;
 }
 
-/* Returns the digest, with the block that the op returned added to it and to the log. */
+/*
+ * Returns the digest, with the block that the op returned added to it and to the log. Each common
+ * kind has a branch of its own, in which the switch of rig_allocate or rig_apply folds away.
+ */
 ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, bool collecting,
                              uintptr_t digest, void ***log)
 {
     void *payload;
+    /* NOLINTBEGIN(bugprone-branch-clone) */
     if (op_kind(op) == OP_MALLOC) {
         payload = rig->allocator.calls.allocate(op.argument);
     } else if (!collecting && __builtin_expect(op_kind(op) == OP_FREE, true)) {
@@ -60,12 +64,8 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
     } else if (!collecting && op_kind(op) == OP_FREE_NULL) {
         rig_apply(rig, op, collecting);
         return digest;
-    } else if (!collecting && op_kind(op) == OP_REALLOC) {
-        payload = resize_with_probe(rig, cells[op_cell(op)], op.argument);
-    } else if (!collecting && op_kind(op) == OP_REALLOC_NULL) {
-        payload = rig_allocate(rig, op);
-    } else if (op_kind(op) == OP_STORE) { /* NOLINT(bugprone-branch-clone) */
-        rig_apply(rig, op, collecting);   /* with the kind known, its switch folds away */
+    } else if (op_kind(op) == OP_STORE) {
+        rig_apply(rig, op, collecting);
         return digest;
     } else if (collecting && op_kind(op) == OP_FREE) {
         cells[op_cell(op)] = NULL;
@@ -81,6 +81,7 @@ ALWAYS_INLINE uintptr_t step(const struct rig *rig, void **cells, struct op op, 
         rig_apply(rig, op, collecting);
         return digest;
     }
+    /* NOLINTEND(bugprone-branch-clone) */
     cells[op_cell(op)] = payload;
     if (log)
         *(*log)++ = payload;

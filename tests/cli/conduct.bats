@@ -42,6 +42,22 @@ merging_trace() {
     holds 'any(.notes[]; contains("before the start of the heap"))'
 }
 
+@test "each allocator is called from nearby, and from an address of its own" {
+    [ "$(ulimit -Hs)" = unlimited ] || skip "the stack has a hard limit"
+    echo 'a 0 8' >one.rep
+    local caller=$DATA/conduct/caller.c
+    run -0 mdriver -m "$caller" -m "$caller:STACK_MIB=2" -m "$caller:STACK_MIB=3" -f one.rep
+    [ "$(grep -o 'called from .*' <<<"$output" | sort -u | wc -l)" = 3 ]
+}
+
+@test "an allocator has 8 MiB of stack" {
+    echo 'a 0 8' >one.rep
+    judge "$DATA/conduct/caller.c:STACK_MIB=7" one.rep
+    verdict ok null
+    judge "$DATA/conduct/caller.c:STACK_MIB=9" one.rep
+    verdict crashed null "stack overflow in mm_init"
+}
+
 @test "a slow allocator is told apart from a hung one" {
     printf 'a %d 8\n' 1 2 3 4 >four.rep
     commit SLOW four.rep --timeout 0.2
