@@ -55,7 +55,7 @@ merging_trace() {
     judge "$DATA/conduct/caller.c:STACK_MIB=7" one.rep
     verdict ok null
     judge "$DATA/conduct/caller.c:STACK_MIB=9" one.rep
-    verdict crashed null "stack overflow in mm_init"
+    verdict crashed 1 "stack overflow in mm_init" "local variables"
 }
 
 @test "a slow allocator is told apart from a hung one" {
