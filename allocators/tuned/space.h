@@ -105,22 +105,24 @@ ALWAYS_INLINE void give_up(struct stretch *stretch)
         release(start, end);
 }
 
-/* Blocks that are freed in turn are often neighbours, and are then released as one. */
-ALWAYS_INLINE bool touches_pending(granules start, granules end)
+/* Blocks that are freed in turn are often neighbours. Takes the pending stretch in, if it is one.
+ */
+ALWAYS_INLINE struct stretch join_pending(granules start, granules end)
 {
-    return start == heap.pending.end || end == heap.pending.start;
+    if (start == heap.pending.end || end == heap.pending.start) {
+        start = lesser(start, heap.pending.start);
+        end = greater(end, heap.pending.end);
+        heap.pending = (struct stretch){NONE, NONE};
+    }
+    return (struct stretch){start, end};
 }
 
 /* Releases a stretch, by the time that the pending one is given up. */
 ALWAYS_INLINE void gather(granules start, granules end)
 {
-    if (touches_pending(start, end)) {
-        start = lesser(start, heap.pending.start);
-        end = greater(end, heap.pending.end);
-    } else {
-        give_up(&heap.pending);
-    }
-    heap.pending = (struct stretch){start, end};
+    struct stretch joined = join_pending(start, end);
+    give_up(&heap.pending);
+    heap.pending = joined;
 }
 
 /* The block below will not see a fragment when it is freed, so enough of them call for a sweep. */

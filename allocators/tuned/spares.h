@@ -219,18 +219,13 @@ OUT_OF_LINE void merge_large(granules start, granules end)
 /* A large block that does not wait is pending, until the next one or a search of the bins. */
 OUT_OF_LINE void free_to_merge(granules start, granules end)
 {
-    granules earlier_start = heap.pending.start, earlier_end = heap.pending.end;
     quick.work += MERGE_PRICE;
-    if (touches_pending(start, end)) {
-        start = lesser(start, earlier_start);
-        end = greater(end, earlier_end);
-        heap.pending = (struct stretch){NONE, NONE};
-        earlier_start = NONE;
-    }
-    if (returns_to_top(start, end))
+    struct stretch joined = join_pending(start, end);
+    if (returns_to_top(joined.start, joined.end))
         return;
-    heap.pending.start = start;
-    heap.pending.end = end;
+    granules earlier_start = heap.pending.start, earlier_end = heap.pending.end;
+    heap.pending.start = joined.start;
+    heap.pending.end = joined.end;
     if (earlier_start)
         merge_large(earlier_start, earlier_end);
 }
