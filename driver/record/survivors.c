@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/base/memory.h"
 #include "driver/base/text.h"
 
 /* Zombies and the kernel's threads run none, and other users' are not shown. */
@@ -33,17 +34,6 @@ static enum environment search_environment(pid_t pid, const char *setting)
     return found;
 }
 
-/* In the middle of an exec, the environment is empty for a moment. */
-static bool has_setting(pid_t pid, const char *setting)
-{
-    enum { TRIES = 8, PAUSE_MICROSECONDS = 250 };
-    enum environment found;
-    for (int tries = TRIES; (found = search_environment(pid, setting)) == EMPTY && tries > 0;
-         tries--)
-        usleep(PAUSE_MICROSECONDS);
-    return found == WITH_SETTING;
-}
-
 static bool has_journal(const struct launch *launch, pid_t pid)
 {
     for (size_t i = 0; i < launch->other_count; i++)
@@ -52,17 +42,42 @@ static bool has_journal(const struct launch *launch, pid_t pid)
     return false;
 }
 
-/* A process has no journal until its first call, and may later overwrite its environment. */
+/*
+ * False if it cannot be told yet. A process has no journal until its first call, and may later
+ * overwrite its environment.
+ */
+static bool warn_if_survivor(const struct launch *launch, pid_t pid)
+{
+    if (!runs_a_program(pid))
+        return true;
+    enum environment found =
+        has_journal(launch, pid) ? WITH_SETTING : search_environment(pid, launch->folder_setting);
+    if (found == WITH_SETTING)
+        notice("mdriver: %s (pid %d) outlives the command, and its later calls are not seen",
+               process_name_of(pid).text, pid);
+    return found != EMPTY;
+}
+
 void survivors_warn(const struct launch *launch)
 {
+    pid_t *doubtful = NULL;
+    size_t count = 0;
     DIR *processes = opendir("/proc");
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && runs_a_program(pid) &&
-            (has_journal(launch, pid) || has_setting(pid, launch->folder_setting)))
-            notice("mdriver: %s (pid %d) outlives the command, and its later calls are not seen",
-                   process_name_of(pid).text, pid);
+        if (pid > 0 && !warn_if_survivor(launch, pid))
+            APPEND(doubtful, count, pid);
     }
     if (processes)
         closedir(processes);
+
+    /* In the middle of an exec, the environment is empty for a moment. */
+    enum { TRIES = 8, PAUSE_MICROSECONDS = 250 };
+    for (int tries = 0; tries < TRIES && count > 0; tries++) {
+        usleep(PAUSE_MICROSECONDS);
+        for (size_t i = count; i-- > 0;)
+            if (warn_if_survivor(launch, doubtful[i]))
+                doubtful[i] = doubtful[--count];
+    }
+    free(doubtful);
 }
