@@ -26,6 +26,20 @@ static void spares_that_served_for_long_are_merged_before_the_heap_grows(void **
     assert_int_equal(mem_heapsize(), before);
 }
 
+static void much_small_traffic_pays_for_merging_the_spares(void **state)
+{
+    (void)state;
+    mm_malloc(8 * MIB);
+    churn_large_blocks(80, 100);
+    for (size_t step = 0; step < 20000; step++)
+        mm_free(mm_malloc(16));
+    free_in_random_order(80);
+    size_t before = mem_heapsize();
+    for (size_t i = 0; i < 20; i++)
+        mm_malloc(32 * KIB);
+    assert_in_range(mem_heapsize(), before, before + before / 48);
+}
+
 /* A stack that is built and torn down, among a few longer blocks that come and go. */
 static void a_busy_heap_is_not_scattered_for_ever(void **state)
 {
@@ -80,6 +94,19 @@ static void a_small_heap_buys_room_until_sweeps_are_rare(void **state)
         assert_in_range(mem_heapsize(), 0, count * 896 + 256 * KIB);
         assert_true(mm_check());
     }
+}
+
+static void a_few_changes_of_phase_buy_no_room(void **state)
+{
+    (void)state;
+    enum { COUNT = 20 };
+    for (size_t phase = 0; phase < 6; phase++) {
+        for (size_t i = 0; i < COUNT; i++)
+            blocks[i] = mm_malloc(16 * (phase % 2 * COUNT + i + 1));
+        free_in_random_order(COUNT);
+    }
+    size_t payload = 16 * COUNT * (3 * COUNT + 1) / 2;
+    assert_in_range(mem_heapsize(), payload, payload + 2 * KIB);
 }
 
 /* Their few small blocks are swept often too, but that is little of the work. */
@@ -140,8 +167,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_busy_heap_wastes_a_bounded_share),
         TEST(spares_that_served_for_long_are_merged_before_the_heap_grows),
+        TEST(much_small_traffic_pays_for_merging_the_spares),
         TEST(a_busy_heap_is_not_scattered_for_ever),
         TEST(a_small_heap_buys_room_until_sweeps_are_rare),
+        TEST(a_few_changes_of_phase_buy_no_room),
         TEST(a_small_heap_of_large_blocks_buys_no_room),
         TEST(spares_outlast_growth_soon_after_a_flush),
         TEST(one_big_hole_does_not_end_a_busy_heap),

@@ -230,6 +230,30 @@ static void a_big_request_that_fits_does_not_visit_the_fragments(void **state)
     assert_in_range(mem_heapsize() - before, 0, MIB);
 }
 
+static void the_longest_hole_is_filled_to_the_last_byte(void **state)
+{
+    (void)state;
+    void *hole = mm_malloc(1200);
+    mm_malloc(1000);
+    void *highest = mm_malloc(8000);
+    mm_free(hole);
+    mm_free(highest);
+    assert_ptr_equal(mm_malloc(2000), highest);
+    assert_ptr_equal(mm_malloc(1200), hole);
+}
+
+static void a_block_that_outgrew_the_favourite_size_leaves_a_hole(void **state)
+{
+    (void)state;
+    mm_malloc(200 * KIB);
+    void *hole = mm_malloc(100 * KIB);
+    for (size_t i = 0; i < 4; i++)
+        blocks[i] = mm_malloc(2000);
+    mm_free(hole);
+    assert_ptr_equal(mm_realloc(blocks[2], 3000), hole);
+    assert_ptr_equal(mm_malloc(1900), blocks[2]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +270,8 @@ int main(void)
         TEST(aligned_blocks_that_shrink_strand_nothing),
         TEST(an_aligned_block_takes_the_place_of_the_last),
         TEST(a_big_request_that_fits_does_not_visit_the_fragments),
+        TEST(the_longest_hole_is_filled_to_the_last_byte),
+        TEST(a_block_that_outgrew_the_favourite_size_leaves_a_hole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
