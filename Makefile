@@ -33,13 +33,14 @@ $(PROGRAM): $(call objects,driver/main.c $(DRIVER_SOURCES))
 $(BUILD)/libdriver.a: $(call objects,$(DRIVER_SOURCES))
 	rm -f $@ && $(AR) rcs $@ $^
 
-# Allocators find memlib in the program that loads them.
-# All of the worker is in a library, so that it is mapped beside the allocators. A program is mapped
-# terabytes away from them, and some processors take three cycles more for each call that far.
-$(BUILD)/worker: $(BUILD)/worker.so
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $<
+# Allocators find memlib in the worker that loads them. Nearly all of that is a library, main too,
+# so that it is mapped beside them: a program lies terabytes away, and some processors take three
+# cycles more for each call that far. The soname tells the program where to find it.
+$(BUILD)/worker: $(BUILD)/worker-obj/driver/worker/breakpoint.o $(BUILD)/worker.so
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
-$(BUILD)/worker.so: $(WORKER_SOURCES:%.c=$(BUILD)/worker-obj/%.o) driver/worker/exports.list
+$(BUILD)/worker.so: $(filter-out %/breakpoint.o,$(WORKER_SOURCES:%.c=$(BUILD)/worker-obj/%.o)) \
+		driver/worker/exports.list
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) $(WORKER_LDFLAGS) \
 		-Wl,-Bsymbolic,-soname,'$$ORIGIN/$(@F)'
 
@@ -48,7 +49,7 @@ $(BUILD)/allocators/%.so: allocators/%.c | $(BUILD)/packages-checked
 	$(COMPILE_FOR_WORKER) -fPIC -fno-semantic-interposition -fno-strict-aliasing -shared \
 		-Wl,-Bsymbolic $(LDFLAGS) -o $@ $<
 
-$(BUILD)/worker-obj/%.o: %.c | $(BUILD)/packages-checked
+$(BUILD)/worker-obj/%.o: %.c Makefile | $(BUILD)/packages-checked
 	@mkdir -p $(@D)
 	$(COMPILE_FOR_WORKER) -fPIC -fno-semantic-interposition -c -o $@ $<
 

@@ -41,7 +41,8 @@ void pair_init(struct pair *pair, const struct run *run, struct entrant *entrant
     *pair = (struct pair){
         .run = run,
         .entrant = entrant,
-        .pairing = {run->plan, entrant->subject, planned->trace, entrant->buffer, seat},
+        .pairing = {run->plan, entrant->subject, planned->trace, entrant->buffer},
+        .seat = seat,
         .outcome = entrant->result ? &entrant->result->traces[trace] : &pair->unlisted_outcome,
         .unlisted_outcome = trace_result_blank(planned),
         .is_baseline = is_baseline,
@@ -176,8 +177,10 @@ double pair_sample(void *context, uint64_t warm_ups, uint64_t replays)
 {
     struct pair *pair = context;
     struct session *session = &pair->session;
-    if (!session_ask(session, (struct worker_request){
-                                  .order = ORDER_TIME, .warm_ups = warm_ups, .replays = replays}))
+    if (!session_ask(session, (struct worker_request){.order = ORDER_TIME,
+                                                      .warm_ups = warm_ups,
+                                                      .replays = replays,
+                                                      .seat = pair->seat}))
         return NAN;
     double seconds = (double)session->report.nanoseconds * 1e-9, each = seconds / (double)replays;
     if (pair->entrant->subject->confined &&

@@ -12,6 +12,7 @@ struct pair {
     struct trace_result *outcome, unlisted_outcome;
     struct error error; /* STATUS_OK unless the run cannot go on */
 
+    size_t seat; /* its column in the heat */
     bool is_baseline;
     double loop_seconds;
     uint64_t alignment, static_bytes, first_output_bytes;

@@ -19,7 +19,7 @@ static void add_note(struct allocator_result *result, const char *note)
 static struct pairing pairing_on(const struct run *run, const struct entrant *entrant, size_t trace)
 {
     return (struct pairing){run->plan, entrant->subject, run->plan->traces[trace].trace,
-                            entrant->buffer, 0};
+                            entrant->buffer};
 }
 
 static size_t shortest_trace(const struct plan *plan)
@@ -85,8 +85,7 @@ static bool passes_as_32_bit(const struct run *run, const struct entrant *entran
         struct pairing pairing = {run->plan, &narrow, run->plan->traces[i].trace,
                                   entrant->buffer.size > FREE_STATIC_BYTES
                                       ? subject_buffer(&narrow, &run->result->arena)
-                                      : (struct variable){0},
-                                  0};
+                                      : (struct variable){0}};
         if (broke(entrant->result->traces[i].status) &&
             (!trial_run(&pairing, &trial, &session, &ignored) || session_failed(&session)))
             return false;

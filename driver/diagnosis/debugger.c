@@ -87,7 +87,7 @@ bool plan_debug(const struct plan *plan, struct error *error)
     struct arena arena = {0};
     struct launch launch;
     struct pairing pairing = {plan, plan->subjects, plan->traces->trace,
-                              subject_buffer(plan->subjects, &arena), 0};
+                              subject_buffer(plan->subjects, &arena)};
     bool ran = debug(&pairing, &launch, &arena, error);
     launch_close(&launch);
     arena_release(&arena);

@@ -284,9 +284,10 @@ static struct fault_words crash(const struct scene *scene)
             .evidence = SAY("access: at %s", where(scene, fault->address)),
             .cause = "A NULL argument, or the NULL at the end of a list, was used as a block."};
     if (fault->stack_overflow)
-        return (struct fault_words){.message = SAY("stack overflow in %s", scene->function),
-                                    .cause = "A function calls itself without getting any further, "
-                                             "or has local variables of several MiB."};
+        return (struct fault_words){
+            .message = SAY("stack overflow in %s", scene->function),
+            .cause = "A function calls itself without getting any further, has local variables of "
+                     "several MiB, or runs past the end of a local array."};
     bool truncated = fault->address - (uint32_t)fault->heap_start <= fault->heap_size &&
                      fault->heap_start >> 32 != 0;
     return (struct fault_words){

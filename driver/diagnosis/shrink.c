@@ -178,7 +178,7 @@ bool shrink(const struct plan *plan, double seconds, struct arena *arena, struct
                     "%s needs more than the heap limit, which is no allocator's fault",
                     trace->path);
     struct search search = {
-        .pairing = {plan, plan->subjects, trace, subject_buffer(plan->subjects, arena), 0},
+        .pairing = {plan, plan->subjects, trace, subject_buffer(plan->subjects, arena)},
         .best = shrunk,
         .arena = arena,
         .error = error,

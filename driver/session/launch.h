@@ -12,7 +12,6 @@ struct pairing {
     const struct subject *subject;
     const struct trace *trace;
     struct variable buffer; /* the heap, should the allocator say that it has a static one */
-    size_t seat;            /* differs among workers that are timed in turns */
 };
 
 struct launch {

@@ -230,18 +230,13 @@ void session_reject(struct session *session, const char *figure)
     snprintf(session->failure.fault.text, sizeof session->failure.fault.text, "%s", figure);
 }
 
-/*
- * The same addresses in every run make failures repeat, and steady the timing. But each seat has
- * its own: a call at one address, with another target in each worker, is slower to predict. The
- * kernel maps libraries below the room that the stack may need, so that limit moves them.
- */
-static bool take_seat(void *context)
+/* The same addresses and stack in every run make failures repeat, and steady the timing. */
+static bool make_repeatable(void *unused)
 {
-    const struct pairing *pairing = context;
-    const rlim_t least_room = 128 << 20, seat_size = 16 << 20;
-    rlim_t room = least_room + pairing->seat * seat_size;
+    enum { STACK_BYTES = 8 << 20 };
+    (void)unused;
     personality(ADDR_NO_RANDOMIZE);
-    setrlimit(RLIMIT_STACK, &(struct rlimit){room, room});
+    setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_BYTES, STACK_BYTES});
     return true;
 }
 
@@ -259,8 +254,7 @@ static bool start_worker(struct session *session, struct error *error)
 
     struct command command = {.argv = (const char *[]){program, NULL},
                               .environment = launch->environment,
-                              .prepare = take_seat,
-                              .context = &session->pairing};
+                              .prepare = make_repeatable};
     pid_t worker = connected ? process_start(&command, launch->files, WORKER_FILES) : -1;
     if (worker < 0)
         return fail(error, STATUS_LACKING, "cannot start %s: %s", program, strerror(errno));

@@ -1,5 +1,6 @@
 #include "driver/worker/check.h"
 
+#include "driver/worker/breakpoint.h"
 #include "driver/worker/fault.h"
 #include "driver/worker/fresh_memory.h"
 #include "driver/worker/resident.h"
@@ -18,12 +19,6 @@ struct check {
     uint64_t resident_before;
     struct tag_audit audit;
 };
-
-/* `mdriver debug` sets a breakpoint here. */
-static __attribute__((noinline)) void before_the_failing_op(struct report *report)
-{
-    report->heartbeat++;
-}
 
 static struct fault wrong_byte(enum fault_kind kind, const struct block *block, size_t offset)
 {

@@ -67,11 +67,11 @@ void mdriver_foreign_memory(const char *function)
     fault_with_text(FAULT_FOREIGN, "%s", function);
 }
 
-static uintptr_t stack_top;
+static uintptr_t first_frame;
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    enum { RED_ZONE = 1 << 16 }; /* how far below the stack pointer a new frame may be touched */
+    enum { NEAR_STACK = 1 << 16 };
     struct fault fault = {.kind = FAULT_SIGNAL, .value = (uint64_t)number, .address = NO_OFFSET};
     if (number == SIGABRT)
         memcpy(fault.text, report->fault.text, sizeof fault.text);
@@ -81,7 +81,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
         uintptr_t address = (uintptr_t)info->si_addr;
         fault.address = address;
         fault.access = faulting_access(context);
-        fault.stack_overflow = address + RED_ZONE >= stack_pointer(context) && address < stack_top;
+        fault.stack_overflow =
+            address + NEAR_STACK >= stack_pointer(context) && address < first_frame + NEAR_STACK;
     }
     end_with(fault, instruction_pointer(context));
 }
@@ -90,7 +91,7 @@ void fault_catch_signals(void)
 {
     static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGNAL_WHERE};
     static char stack[1 << 17];
-    stack_top = (uintptr_t)__builtin_frame_address(0);
+    first_frame = (uintptr_t)__builtin_frame_address(0);
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     sigfillset(&action.sa_mask);

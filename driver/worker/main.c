@@ -18,8 +18,6 @@
 #include "driver/worker/stopwatch.h"
 #include "memlib_control.h"
 
-enum { STACK_BYTES = 8 << 20 };
-
 static struct rig rig;
 static struct ledger ledger;
 static struct stopwatch stopwatch;
@@ -51,7 +49,6 @@ static void start(struct shared_page *page)
     /* Huge pages would hide what is resident, and come and go with the machine's state. */
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_BYTES, STACK_BYTES});
     int first_to_kill = open("/proc/self/oom_score_adj", O_WRONLY);
     (void)!write(first_to_kill, "1000", 4);
     close(first_to_kill);
@@ -98,6 +95,7 @@ static void obey(struct shared_page *page, const struct worker_request *request)
         stopwatch.checked_digest = check_replay(&rig, &ledger, request);
         break;
     case ORDER_TIME:
+        stopwatch.seat = (size_t)request->seat;
         stopwatch_time(&stopwatch, request->warm_ups, request->replays);
         break;
     case ORDER_UNLOAD:

@@ -64,6 +64,7 @@ enum order {
 struct worker_request {
     uint64_t order;
     uint64_t replays, warm_ups; /* ORDER_TIME and ORDER_CLOCK_OPS */
+    uint64_t seat;              /* ORDER_TIME: differs among workers that take turns */
     uint64_t edge_case;
 
     /* ORDER_CHECK */

@@ -131,16 +131,30 @@ static void list_collector_ops(struct stopwatch *stopwatch)
 /* Each on its own and aligned, so that its cost does not shift with the code around it. */
 #define TIMED_LOOP static __attribute__((noinline, aligned(64)))
 
-TIMED_LOOP uintptr_t manual_loop(const struct rig *rig)
-{
-    return loop(rig, rig->ops, rig->op_count, false, NULL, NULL);
-}
+/*
+ * Workers that take turns on a core share its branch predictor, and lie at the same addresses. A
+ * call that had another target in each would be slower, so each seat has its own copy of the loops.
+ * The store of its number keeps the compiler from merging them.
+ */
+#define DEFINE_LOOPS(number)                                                                       \
+    TIMED_LOOP uintptr_t manual_loop_##number(struct stopwatch *stopwatch)                         \
+    {                                                                                              \
+        const struct rig *rig = stopwatch->rig;                                                    \
+        stopwatch->seat = number;                                                                  \
+        return loop(rig, rig->ops, rig->op_count, false, NULL, NULL);                              \
+    }                                                                                              \
+    TIMED_LOOP uintptr_t collector_loop_##number(struct stopwatch *stopwatch)                      \
+    {                                                                                              \
+        stopwatch->seat = number;                                                                  \
+        return loop(stopwatch->rig, stopwatch->collector_ops, stopwatch->collector_op_count, true, \
+                    stopwatch->let_go, NULL);                                                      \
+    }
+#define NAME_LOOPS(number) {manual_loop_##number, collector_loop_##number},
+#define EACH_SEAT(x) \
+    x(0) x(1) x(2) x(3) x(4) x(5) x(6) x(7) x(8) x(9) x(10) x(11) x(12) x(13) x(14) x(15)
 
-TIMED_LOOP uintptr_t collector_loop(const struct stopwatch *stopwatch)
-{
-    return loop(stopwatch->rig, stopwatch->collector_ops, stopwatch->collector_op_count, true,
-                stopwatch->let_go, NULL);
-}
+EACH_SEAT(DEFINE_LOOPS)
+static uintptr_t (*const loops[][2])(struct stopwatch *) = {EACH_SEAT(NAME_LOOPS)};
 
 static uintptr_t replay(struct stopwatch *stopwatch)
 {
@@ -149,7 +163,7 @@ static uintptr_t replay(struct stopwatch *stopwatch)
     rig_begin_replay(rig);
     rig->report->stage = STAGE_UNTRACKED_OP;
     if (!stopwatch->logging)
-        return collecting ? collector_loop(stopwatch) : manual_loop(rig);
+        return loops[stopwatch->seat % (sizeof loops / sizeof *loops)][collecting](stopwatch);
 
     const struct op *ops = collecting ? stopwatch->collector_ops : rig->ops;
     size_t count = collecting ? stopwatch->collector_op_count : rig->op_count;

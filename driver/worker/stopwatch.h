@@ -7,6 +7,7 @@
 struct stopwatch {
     struct rig *rig;
     struct ledger *ledger;
+    size_t seat; /* picks a copy of the timed loop */
     /*
      * A replay counts only if it put its blocks where a checked one did. An allocator that places
      * them differently each time has every address logged, and checked after the clock stops.

@@ -42,12 +42,12 @@ merging_trace() {
     holds 'any(.notes[]; contains("before the start of the heap"))'
 }
 
-@test "each allocator is called from nearby, and from an address of its own" {
-    [ "$(ulimit -Hs)" = unlimited ] || skip "the stack has a hard limit"
+@test "each allocator is called from nearby, and timed from an address of its own" {
     echo 'a 0 8' >one.rep
     local caller=$DATA/conduct/caller.c
-    run -0 mdriver -m "$caller" -m "$caller:STACK_MIB=2" -m "$caller:STACK_MIB=3" -f one.rep
-    [ "$(grep -o 'called from .*' <<<"$output" | sort -u | wc -l)" = 3 ]
+    judge "$caller" one.rep -m "$caller:STACK_MIB=2" -m "$caller:STACK_MIB=3"
+    verdict ok null
+    jq -e '[.allocators[].traces[0].peak_heap | numbers] | unique | length == 3' result.json
 }
 
 @test "an allocator has 8 MiB of stack" {
@@ -56,6 +56,8 @@ merging_trace() {
     verdict ok null
     judge "$DATA/conduct/caller.c:STACK_MIB=9" one.rep
     verdict crashed 1 "stack overflow in mm_init" "local variables"
+    judge "$DATA/conduct/caller.c:STEP=4096" one.rep
+    verdict crashed 1 "stack overflow in mm_init" "past the end of a local array"
 }
 
 @test "a slow allocator is told apart from a hung one" {

@@ -1,28 +1,31 @@
-/* Uses STACK_MIB of stack, tells where its caller lies, and refuses a call from afar. */
+/* Its heap tells where the timed loop lies. It refuses a call from afar, and can misuse its stack. */
 #include <stdint.h>
-#include <stdio.h>
 
 #include "memlib.h"
 
 #ifndef STACK_MIB
 #define STACK_MIB 1
 #endif
+#ifndef STEP
+#define STEP -4096
+#endif
 
 int mm_init(void)
 {
     volatile char stack[STACK_MIB << 20];
-    for (size_t at = sizeof stack; at > 0; at -= 4096)
-        stack[at - 1] = 0;
+    for (volatile char *volatile at = stack + sizeof stack - 1; at >= stack; at += STEP)
+        *at = 0;
     return 0;
 }
 
 void *mm_malloc(size_t size)
 {
-    static int told;
+    static uintptr_t checker;
     uintptr_t caller = (uintptr_t)__builtin_return_address(0), gibibyte = 1 << 30;
-    if (!told++)
-        printf("called from %lx\n", (unsigned long)caller);
-    return caller - (uintptr_t)mm_init + gibibyte < 2 * gibibyte ? mem_sbrk((size + 7) & -8) : NULL;
+    checker = checker ? checker : caller;
+    if (caller - (uintptr_t)mm_init + gibibyte > 2 * gibibyte)
+        return NULL;
+    return mem_sbrk((size + 7 + (caller == checker ? 0 : caller % (1 << 20))) & -8);
 }
 
 void mm_free(void *payload)
