@@ -98,8 +98,8 @@ struct bar_chart speed_bars(struct bar_rows rows)
         struct bar *bar = &chart.bars[i];
         bar->parts[0] = rows.work ? value : value / 1e6;
         bar->mark = rows.work ? 1 : row->libc_ops_per_sec / 1e6;
-        bar->spread = rows.work ? NAN : row->spread;
-        bool noisy = isfinite(bar->spread);
+        bool noisy = !rows.work && isfinite(row->spread);
+        bar->spread = noisy ? fmin(row->spread, 1) : NAN; /* a longer one would dwarf the bars */
         bar->text = arena_format(
             rows.arena, "%s%s%s", format_number(rows.work ? AS_RATIO : AS_RATE, value).text,
             noisy ? " " : "", noisy ? format_number(AS_SPREAD, row->spread).text : "");

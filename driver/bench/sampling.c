@@ -46,8 +46,9 @@ static struct pace find_pace(struct contestant *contestant, sample_clock *clock,
     double least = contestant->starts_cold ? COLD_SAMPLES : cost < 2 * budget ? 2 : 1;
     pace.wanted = (size_t)fmin(fmax(floor(budget / cost), least), MOST_SAMPLES);
     /* A lone short replay says more about the clock and cold caches than about the allocator. */
-    if (first < WARM_UP_BELOW)
+    if (first < WARM_UP_BELOW || contestant->starts_cold)
         contestant->timing.sample_count = 0;
+    pace.wanted -= first >= WARM_UP_BELOW && contestant->starts_cold;
     return pace;
 }
 

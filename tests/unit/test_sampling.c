@@ -72,13 +72,14 @@ static void interruptions_widen_the_spread_and_leave_the_estimate(void **state)
     assert_true(fabs(contestant.timing.spread - 0.25) < 1e-9);
 }
 
-static void a_cold_start_is_never_the_only_sample(void **state)
+static void a_cold_start_is_no_sample(void **state)
 {
     (void)state;
     struct mock libc = {.name = 'c', .seconds = 5};
     struct contestant contestant = {.context = &libc, .starts_cold = true};
     sampling_run(&contestant, 1, mock_clock, 0.025, &arena);
-    assert_true(contestant.timing.sample_count > 1);
+    assert_int_equal(libc.samples, 3);
+    assert_int_equal(contestant.timing.sample_count, 2);
 }
 
 static void a_failure_forfeits_every_sample(void **state)
@@ -100,7 +101,7 @@ int main(void)
         cmocka_unit_test_teardown(a_slow_allocator_gets_fewer_samples_among_the_others, reset),
         cmocka_unit_test_teardown(a_tiny_trace_is_repeated_inside_a_sample, reset),
         cmocka_unit_test_teardown(interruptions_widen_the_spread_and_leave_the_estimate, reset),
-        cmocka_unit_test_teardown(a_cold_start_is_never_the_only_sample, reset),
+        cmocka_unit_test_teardown(a_cold_start_is_no_sample, reset),
         cmocka_unit_test_teardown(a_failure_forfeits_every_sample, reset),
     };
     return cmocka_run_group_tests_name("sampling", tests, NULL, NULL);
