@@ -67,13 +67,27 @@ static void start(struct shared_page *page)
     confine_before_load(&page->job, &page->report);
 }
 
-/* Otherwise glibc returns its memory after each replay, while memlib's stays warm. */
+static bool clears_or_resizes(uint64_t least_bytes)
+{
+    for (const struct op *op = rig.ops; op < rig.ops + rig.op_count; op++)
+        if ((op_kind(*op) == OP_CALLOC || op_kind(*op) == OP_REALLOC) &&
+            op_size(*op, rig.operands) >= least_bytes)
+            return true;
+    return false;
+}
+
+/*
+ * Otherwise glibc returns its memory after each replay, while memlib's stays warm. But a warm heap
+ * would make it clear and copy the huge blocks that it maps and remaps in any program.
+ */
 static void keep_libc_warm(void)
 {
+    enum { ALWAYS_MAPPED = 32 << 20 };
     static bool done;
-    if (!done) {
+    if (!done && rig.owns_heap) {
         mallopt(M_TRIM_THRESHOLD, -1);
-        mallopt(M_MMAP_MAX, 0);
+        if (!clears_or_resizes(ALWAYS_MAPPED) || !mallopt(M_MMAP_THRESHOLD, ALWAYS_MAPPED))
+            mallopt(M_MMAP_MAX, 0);
     }
     done = true;
 }

@@ -36,3 +36,24 @@ C
     run -2 mdriver -m ./other.so -f "$DATA/faulty/exercise.rep"
     contains "$output" "does not replace malloc"
 }
+
+@test "glibc maps the huge blocks that it would otherwise clear or copy" {
+    cat >watch.c <<'C'
+#include <malloc.h>
+#include <stdlib.h>
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
+void __libc_free(void *);
+static void *mapped(void *block, size_t size)
+{
+    return size < 32 << 20 || mallinfo2().hblks ? block : (abort(), NULL);
+}
+void *malloc(size_t size) { return __libc_malloc(size); }
+void *calloc(size_t count, size_t size) { return mapped(__libc_calloc(count, size), count * size); }
+void *realloc(void *block, size_t size) { return mapped(__libc_realloc(block, size), size); }
+void free(void *payload) { __libc_free(payload); }
+C
+    cc -shared -fPIC -fno-builtin -o watch.so watch.c
+    printf 'c 0 40 1048576\nf 0\n' >cleared.rep
+    printf 'a 0 8\nr 0 40000000\nf 0\n' >resized.rep
+    run -0 mdriver -m ./watch.so -f cleared.rep -f resized.rep
+}
