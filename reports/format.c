@@ -60,11 +60,6 @@ struct short_text format_count(uint64_t count)
     return result;
 }
 
-const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 /* Steps over one character and returns its width. text_printable has chosen the UTF-8 locale. */
 static int next_width(const char **text)
 {

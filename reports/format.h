@@ -22,7 +22,6 @@ enum format {
 
 struct short_text format_number(enum format format, double value);
 struct short_text format_count(uint64_t count);
-const char *plural(size_t count);
 
 /* The columns that printable text takes in a terminal. */
 int display_width(const char *text);

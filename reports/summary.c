@@ -33,8 +33,8 @@ static void print_sizes(FILE *out, const struct trace_summary *summary)
 static void print_lifetimes(FILE *out, const struct trace_summary *summary)
 {
     if (summary->lifetime_max > 0)
-        fprintf(out, "\n  lifetimes        median %s ops, 90%% within %s, longest %s",
-                format_count(summary->lifetime_median).text,
+        fprintf(out, "\n  lifetimes        median %s op%s, 90%% within %s, longest %s",
+                format_count(summary->lifetime_median).text, plural(summary->lifetime_median),
                 format_count(summary->lifetime_p90).text, format_count(summary->lifetime_max).text);
     fprintf(out, "\n  never freed      %s block%s", format_count(summary->never_freed).text,
             plural(summary->never_freed));

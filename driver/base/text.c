@@ -118,12 +118,33 @@ bool text_to_size(const char *text, uint64_t *bytes)
     return prefix || (long double)*bytes == value;
 }
 
+const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+const char *unpacker_for(const char *start, size_t length)
+{
+    static const struct {
+        const char *signature, *command;
+    } packings[] = {{"\x28\xb5\x2f\xfd", "zstd -dc"},
+                    {"\x1f\x8b", "gzip -dc"},
+                    {"\3757zXZ", "xz -dc"},
+                    {"PK\x03\x04", "unzip -p"}};
+    for (size_t i = 0; i < COUNT_OF(packings); i++) {
+        size_t needed = strlen(packings[i].signature);
+        if (length >= needed && memcmp(start, packings[i].signature, needed) == 0)
+            return packings[i].command;
+    }
+    return NULL;
+}
+
 struct short_text size_text(uint64_t bytes)
 {
     struct short_text result;
     double value = (double)bytes;
     int unit = -1;
-    for (; value >= 1024; unit++)
+    for (; value >= 1023.95; unit++)
         value /= 1024;
     if (unit < 0)
         snprintf(result.text, sizeof result.text, "%.0f B", value);

@@ -12,6 +12,10 @@
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 bool text_ends_with(const char *text, const char *suffix);
+/* "s", unless the count is 1. */
+const char *plural(uint64_t count);
+/* The command that unpacks a file which starts with these bytes, or NULL if it is not packed. */
+const char *unpacker_for(const char *start, size_t length);
 
 /* Valid UTF-8 on one line: control characters and stray bytes become \xNN. */
 char *text_printable(const char *text);

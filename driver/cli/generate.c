@@ -76,7 +76,7 @@ static bool generate_folder(struct job *job, const char *source, const char *tar
     }
     free(entries);
     if (good)
-        notice("wrote %d trace%s to %s", count, count == 1 ? "" : "s", target);
+        notice("wrote %d trace%s to %s", count, plural((uint64_t)count), target);
     return good;
 }
 

@@ -101,22 +101,12 @@ bool log_add_call(const struct log_line *line, const struct call *call)
 
 static bool check_signature(const struct log_line *line, const char *text)
 {
-    static const struct {
-        const char *signature, *reader;
-    } packings[] = {{"\x28\xb5\x2f\xfd", "zstd -dc"},
-                    {"\x1f\x8b", "gzip -dc"},
-                    {"\xfd"
-                     "7zXZ",
-                     "xz -dc"},
-                    {"PK\x03\x04", "unzip -p"}};
-    const char *name = line->import->name;
-    for (size_t i = 0; i < COUNT_OF(packings); i++) {
-        if (strncmp(text, packings[i].signature, strlen(packings[i].signature)) != 0)
-            continue;
+    const char *name = line->import->name, *unpacker = unpacker_for(text, strlen(text));
+    if (unpacker) {
         char *file = text_shell_word(line->import->in == stdin ? "FILE" : name);
         fail_at(line->error, name, 1,
-                "the log is compressed: %s %s | mdriver convert --from %s - -o TRACE",
-                packings[i].reader, file, line->import->format);
+                "the log is compressed: %s %s | mdriver convert --from %s - -o TRACE", unpacker,
+                file, line->import->format);
         free(file);
         return false;
     }

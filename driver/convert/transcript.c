@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "driver/base/text.h"
 #include "driver/convert/alignment.h"
 #include "driver/trace/bounds.h"
 #include "driver/trace/writer.h"
@@ -118,10 +119,10 @@ void transcript_warn(const struct transcript *transcript, const char *name)
 {
     if (transcript->unknown_frees)
         notice("%s: skipped %" PRIu64 " free%s of blocks that were never seen", name,
-               transcript->unknown_frees, transcript->unknown_frees == 1 ? "" : "s");
+               transcript->unknown_frees, plural(transcript->unknown_frees));
     if (transcript->missed_frees)
         notice("%s: supplied %" PRIu64 " missing free%s of blocks whose address was used again",
-               name, transcript->missed_frees, transcript->missed_frees == 1 ? "" : "s");
+               name, transcript->missed_frees, plural(transcript->missed_frees));
 }
 
 void transcript_release(struct transcript *transcript)

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "driver/base/text.h"
+
 enum role { INIT, MALLOC, FREE, REALLOC, CALLOC, MEMALIGN, ROLE_COUNT };
 
 static const struct {
@@ -108,7 +110,7 @@ static void bind_roles(struct binder *binder, const char *source)
         else if (is_callable(function) && role <= REALLOC)
             binder->binding.problem =
                 arena_format(binder->arena, "%s: %s must take %u parameter%s, and takes %u", source,
-                             name, wanted, wanted == 1 ? "" : "s", function->parameter_count);
+                             name, wanted, plural(wanted), function->parameter_count);
         else if (required)
             binder->binding.problem =
                 arena_format(binder->arena, "%s: there is no function %s", source, name);

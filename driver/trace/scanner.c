@@ -205,9 +205,12 @@ static bool scan_header_numbers(struct scanner *s)
     return true;
 }
 
-static bool skip_byte_order_mark(struct scanner *s)
+static bool check_encoding(struct scanner *s)
 {
     size_t length = (size_t)(s->end - s->at);
+    const char *unpacker = unpacker_for(s->at, length);
+    if (unpacker)
+        return fail_at(s->error, s->name, 1, "the file is compressed: unpack it with %s", unpacker);
     if (length >= 2 && (memcmp(s->at, "\xff\xfe", 2) == 0 || memcmp(s->at, "\xfe\xff", 2) == 0))
         return fail_at(s->error, s->name, 1, "the file is in UTF-16: save it as UTF-8");
     if (length >= 3 && memcmp(s->at, "\xef\xbb\xbf", 3) == 0)
@@ -226,7 +229,7 @@ static bool refill(struct scanner *s)
     s->at = s->buffer;
     s->end = s->buffer + length;
     s->buffer[length] = '\n';
-    if (s->line == 0 && !skip_byte_order_mark(s))
+    if (s->line == 0 && !check_encoding(s))
         return false;
 
     /* A CR at the edge of the buffer may be half of a CRLF. */

@@ -37,6 +37,9 @@ figures() {
 @test "endless input is refused" {
     run -2 mdriver summary /dev/zero
     contains "$output" "/dev/zero:1: this is binary data"
+    echo 'a 0 8' | gzip >packed.rep
+    run -2 mdriver summary packed.rep
+    contains "$output" "packed.rep:1: the file is compressed: unpack it with gzip -dc"
     run -2 mdriver summary <(yes '# nothing')
     contains "$output" "holds no op"
 }

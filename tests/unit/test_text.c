@@ -46,6 +46,7 @@ static void sizes_take_units(void **state)
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         assert_false(text_to_size(bad[i], &bytes));
     assert_string_equal(size_text(1023).text, "1023 B");
+    assert_string_equal(size_text((1 << 20) - 1).text, "1.0 MiB");
     assert_string_equal(size_text(UINT64_MAX).text, "16.0 EiB");
 }
 
