@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -8,6 +9,7 @@
 #include "driver/cli/commands.h"
 #include "driver/record/launch.h"
 #include "driver/record/shared.h"
+#include "driver/record/survivors.h"
 #include "driver/subject/subject.h"
 #include "memlib_control.h"
 
@@ -59,19 +61,46 @@ static bool read_journal(const struct launched_process *process, struct heap_jou
     return read;
 }
 
-static void print_tally(struct execution *execution, const char *program,
+static void print_tally(struct execution *execution, const struct launched_process *process,
                         const struct heap_tally *tally)
 {
-    const char *heap = "n/a";
+    const char *heap = "n/a", *pid = "";
+    if (process != execution->launch.command)
+        pid = arena_format(&execution->arena, ", pid %d", process->pid);
     if (tally->peak_heap)
         heap = arena_format(&execution->arena, "%s (%.1f%% utilization)",
                             size_text(tally->peak_heap).text,
                             100 * (double)tally->peak_bytes / (double)tally->peak_heap);
     notice("%s on %s: %" PRIu64 " allocations, peak payload %s, peak heap %s, %" PRIu64
-           " block%s left at exit (%s)",
-           program, execution->subject.name, tally->allocations, size_text(tally->peak_bytes).text,
-           heap, tally->live_blocks, tally->live_blocks == 1 ? "" : "s",
-           size_text(tally->live_bytes).text);
+           " block%s left at exit (%s)%s",
+           launched_program(process), execution->subject.name, tally->allocations,
+           size_text(tally->peak_bytes).text, heap, tally->live_blocks, plural(tally->live_blocks),
+           size_text(tally->live_bytes).text, pid);
+}
+
+static bool is_crash(int status)
+{
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGABRT || number == SIGTRAP;
+}
+
+/* Only the command's own status is known. Another process may have been killed instead. */
+static void report_unfinished_call(struct execution *execution,
+                                   const struct launched_process *process,
+                                   const struct heap_journal *journal)
+{
+    const char *program = launched_program(process), *allocator = execution->subject.name;
+    const char *where = journal->has_threads
+                            ? "while a thread, perhaps not the cause, was inside the allocator"
+                            : "inside the allocator";
+    int status = execution->launch.ending.status;
+    if (process == execution->launch.command && is_crash(status))
+        notice("%s on %s: ended by a signal (%s) %s", program, allocator,
+               strsignal(WTERMSIG(status)), where);
+    else if (process != execution->launch.command && !(journal->exits && journal->has_threads) &&
+             !runs_a_program(process->pid))
+        notice("%s on %s: pid %d ended abruptly %s", program, allocator, process->pid, where);
 }
 
 static void report_process(struct execution *execution, const struct launched_process *process,
@@ -81,15 +110,17 @@ static void report_process(struct execution *execution, const struct launched_pr
     if (!read_journal(process, &journal))
         return;
     const char *program = launched_program(process), *allocator = execution->subject.name;
-    int status = execution->launch.ending.status;
     if (*journal.problem)
         notice("mdriver: stopped %s on %s: %s", program, allocator, journal.problem);
-    else if (journal.in_allocator && process == execution->launch.command && WIFSIGNALED(status))
-        notice("%s on %s: ended by a signal (%s) inside the allocator", program, allocator,
-               strsignal(WTERMSIG(status)));
+    else if (journal.in_allocator)
+        report_unfinished_call(execution, process, &journal);
     with_tally = with_tally && (journal.tally.allocations || !*journal.problem);
     if (with_tally)
-        print_tally(execution, program, &journal.tally);
+        print_tally(execution, process, &journal.tally);
+    if (with_tally && !journal.tally.allocations && !journal.in_allocator &&
+        !execution->launch.other_count)
+        notice("%s got no memory from the C library's malloc, so %s was not tried", program,
+               allocator);
     uint64_t own_limit = execution->subject.largest_heap;
     bool own_is_lower = own_limit && own_limit < execution->heap_limit;
     if (journal.tally.refusals)
@@ -111,7 +142,8 @@ static void report(struct execution *execution)
         report_process(execution, &launch->others[i],
                        !execution->quiet && i < MOST_PROCESSES_LISTED);
     if (!execution->quiet && launch->other_count > MOST_PROCESSES_LISTED)
-        notice("and %zu more processes", launch->other_count - MOST_PROCESSES_LISTED);
+        notice("and %zu more process%s", launch->other_count - MOST_PROCESSES_LISTED,
+               launch->other_count == MOST_PROCESSES_LISTED + 1 ? "" : "es");
 }
 
 static bool prepare_subject(struct execution *execution, struct error *error)

@@ -78,6 +78,7 @@ static int open_journal(struct event_reader *reader, const struct launched_proce
         reader->image_begun = true;
         reader->words_read = 0;
         transcript_free_all(&reader->transcript);
+        reader->earlier_ops = reader->transcript.ops;
         char *program = text_printable(journal->program);
         fprintf(reader->transcript.out, "# %s %s\n", reader->image ? "exec" : "recorded from",
                 program);
@@ -95,6 +96,7 @@ static void finish_image(struct event_reader *reader, const struct launched_proc
     struct event_journal head;
     /* A journal that found no room is shorter, and empty. */
     if (pread(file, &head, sizeof head, 0) == sizeof head) {
+        reader->cut_short |= head.cut_short != 0;
         uint64_t spilled = head.spilled, buffered = head.total - spilled;
         /* A process that is still running may have been refilling its buffer. */
         bool steady = read_count(file, offsetof(struct event_journal, spilled)) == spilled;

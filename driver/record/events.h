@@ -8,6 +8,8 @@
 struct event_reader {
     struct transcript transcript;
     int failure; /* the errno of a journal that could not be read, or 0 */
+    bool cut_short;
+    uint64_t earlier_ops; /* those from before the process's latest program */
 
     size_t image;
     bool image_begun;

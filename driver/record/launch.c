@@ -84,12 +84,29 @@ static bool follow_command(void *context)
     return false;
 }
 
+static const char *advice_for(int cause)
+{
+    switch (cause) {
+    case ENOSPC:
+    case EDQUOT:
+        return " (set TMPDIR to a place with more room)";
+    case EACCES:
+        return " (if a process changes its user, start the program as that user)";
+    case ENOENT:
+    case ENOSYS:
+    case EPERM:
+        return " (if a process confines itself, turn that off)";
+    case ENOMEM:
+        return " (if a process lowers `ulimit -v` under exec, give a --heap-limit well below that)";
+    default:
+        return "";
+    }
+}
+
 static bool fail_to_keep_journals(const struct launch *launch, int cause, struct error *error)
 {
     return fail(error, STATUS_LACKING, "cannot write the program's calls in %s: %s%s",
-                launch->folder, strerror(cause),
-                cause == ENOSPC || cause == EDQUOT ? " (set TMPDIR to a place with more room)"
-                                                   : "");
+                launch->folder, strerror(cause), advice_for(cause));
 }
 
 static bool run_with_board(const struct launch_request *request, char *preload, struct arena *arena,

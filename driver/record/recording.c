@@ -20,10 +20,17 @@ struct recording {
     struct launch launch;
 
     struct head_start head_start;
-    uint64_t own_ops;
+    uint64_t own_ops, own_earlier_ops;
+    bool names_a_cut; /* some trace has been said to be cut short */
     size_t other_traces;
     struct arena arena;
 };
+
+static void warn_of_cut(struct recording *recording, const char *path)
+{
+    notice("%s: the recording is cut short", path);
+    recording->names_a_cut = true;
+}
 
 static bool follow(void *context, const struct launched_process *command)
 {
@@ -48,7 +55,9 @@ static bool finish_trace(struct recording *recording, const struct launched_proc
     if (!output_commit(output, error))
         return false;
     if (!recording->quiet && recording->other_traces < MOST_TRACES_LISTED)
-        notice("%s: %" PRIu64 " ops of %s", path, ops, launched_program(process));
+        notice("%s: %" PRIu64 " op%s of %s", path, ops, plural(ops), launched_program(process));
+    if (reader->cut_short || reader->failure)
+        warn_of_cut(recording, path);
     if (ops > TRACE_MAX_OPS)
         notice("%s: a replay takes at most %d ops: shorten it with head", path, TRACE_MAX_OPS);
     return true;
@@ -66,6 +75,7 @@ static bool write_own_trace(struct recording *recording, struct error *error)
         !finish_trace(recording, command, reader, output, recording->path, error))
         return false;
     recording->own_ops = reader->transcript.ops;
+    recording->own_earlier_ops = reader->earlier_ops;
     transcript_warn(&reader->transcript, recording->path);
     return true;
 }
@@ -130,7 +140,8 @@ static bool write_other_traces(struct recording *recording, struct error *error)
         if (!write_other_trace(recording, &launch->others[i], error))
             return false;
     if (!recording->quiet && recording->other_traces > MOST_TRACES_LISTED)
-        notice("and %zu more traces", recording->other_traces - MOST_TRACES_LISTED);
+        notice("and %zu more trace%s", recording->other_traces - MOST_TRACES_LISTED,
+               plural(recording->other_traces - MOST_TRACES_LISTED));
     warn_of_leftovers(recording);
     return true;
 }
@@ -140,13 +151,20 @@ static bool write_traces(struct recording *recording, struct error *error)
     if (!write_own_trace(recording, error) || !write_other_traces(recording, error))
         return false;
     if (!launch_was_followed(&recording->launch, error)) {
-        notice("%s: %s", recording->path,
-               recording->own_ops ? "the recording is cut short" : "not written");
+        if (!recording->own_ops)
+            notice("%s: not written", recording->path);
+        else if (!recording->names_a_cut)
+            warn_of_cut(recording, recording->path);
         return false;
     }
+    const char *program = launched_program(recording->launch.command);
     if (!recording->own_ops)
         notice("%s: not written, since %s made no calls to the C library's malloc", recording->path,
-               launched_program(recording->launch.command));
+               program);
+    else if (recording->own_ops == recording->own_earlier_ops)
+        notice("%s: %s made no calls to the C library's malloc, so all the ops are of the program "
+               "that started it",
+               recording->path, program);
     return true;
 }
 

@@ -41,7 +41,7 @@ enum event_kind {
     EVENT_REALLOC,  /* size, old address */
 };
 
-enum { EVENT_KIND_BITS = 3, EVENT_MOST_WORDS = 3, EVENT_BUFFER_WORDS = 8190 };
+enum { EVENT_KIND_BITS = 3, EVENT_MOST_WORDS = 3, EVENT_BUFFER_WORDS = 8189 };
 
 static inline unsigned event_words(enum event_kind kind)
 {
@@ -54,6 +54,7 @@ static inline unsigned event_words(enum event_kind kind)
  */
 struct event_journal {
     _Atomic uint64_t spilled, total;
+    uint64_t cut_short; /* 1 if later calls are missing */
     uint64_t buffer[EVENT_BUFFER_WORDS];
 };
 
@@ -74,6 +75,8 @@ struct heap_tally {
 struct heap_journal {
     struct heap_tally tally;
     int in_allocator;  /* a call has begun and not returned */
+    int has_threads;   /* so another may have ended the process */
+    int exits;         /* the program has called exit */
     char problem[512]; /* why the library ended the process, or empty */
 };
 

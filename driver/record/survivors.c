@@ -8,8 +8,7 @@
 #include "driver/base/memory.h"
 #include "driver/base/text.h"
 
-/* Zombies and the kernel's threads run none, and other users' are not shown. */
-static bool runs_a_program(pid_t pid)
+bool runs_a_program(pid_t pid)
 {
     char *path = text_format("/proc/%d/exe", pid);
     bool runs = access(path, F_OK) == 0;

@@ -4,6 +4,8 @@
 
 #include "driver/record/launch.h"
 
+/* Zombies and the kernel's threads run none, and other users' are not shown. */
+bool runs_a_program(pid_t pid);
 void survivors_warn(const struct launch *launch);
 
 #endif

@@ -15,6 +15,7 @@ setup_file() {
     build_program known_calls
     build_program threads -O1
     build_program signals
+    build_program servers
     ulimit -c 0
 }
 

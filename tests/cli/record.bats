@@ -264,6 +264,18 @@ OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64
     contains "$output" "none.rep: not written"
 }
 
+@test "the trace that is cut short is the one named" {
+    run -3 mdriver record -q -o app.rep -- "$PROGRAMS/servers" limited-worker
+    [ "${lines[0]}" = "app.1-servers.rep: the recording is cut short" ]
+    contains "${lines[1]}" "Too many open files"
+    [ "$(ops_of app.rep)" = "a 0 1,f 0" ]
+}
+
+@test "a launcher's calls do not pass for those of the program that it starts" {
+    run -0 mdriver record -q -o app.rep -- env X=1 true
+    contains "$output" "true made no calls to the C library's malloc, so all the ops are of the program"
+}
+
 @test "when TMPDIR fills up, the program runs on and the start is kept" {
     mkdir small
     unshare -rm mount -t tmpfs none small || skip "cannot mount a small file system"

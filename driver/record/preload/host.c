@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include "driver/convert/alignment.h"
@@ -49,6 +50,7 @@ static bool enter(void)
     if (!holds_lock_for_fork)
         pthread_mutex_lock(&lock);
     own_journal()->in_allocator = true;
+    image->journal->has_threads = !__libc_single_threaded;
     return true;
 }
 
@@ -136,8 +138,14 @@ EXPORTED size_t malloc_usable_size(void *ptr)
     return !found && have_next() ? next.usable_size(ptr) : size;
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc exports them, but has no header for them. */
+void _IO_list_lock(void), _IO_list_unlock(void), _IO_list_resetlock(void);
+
+/* fork locks the list of streams next, and its holder may be waiting for a thread that allocates.
+ */
 static void before_fork(void)
 {
+    _IO_list_lock();
     pthread_mutex_lock(&lock);
     holds_lock_for_fork = true;
 }
@@ -146,6 +154,24 @@ static void after_fork(void)
 {
     holds_lock_for_fork = false;
     pthread_mutex_unlock(&lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    after_fork();
+    _IO_list_unlock();
+}
+
+static void after_fork_in_child(void)
+{
+    after_fork();
+    _IO_list_resetlock();
+}
+
+__attribute__((destructor)) static void note_exit(void)
+{
+    if (image && image->journal)
+        image->journal->exits = true;
 }
 
 /*
@@ -166,7 +192,7 @@ __attribute__((constructor)) static void load_guest(int argc, char **argv, char 
         const struct guest *loaded = library ? dlsym(library, GUEST_SYMBOL) : NULL;
         if (!loaded)
             end_with_problem(STATUS_LACKING, dlerror());
-        pthread_atfork(before_fork, after_fork, after_fork);
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
         loaded->start(allocator_path, strtoull(limit, NULL, 10), end_with_problem);
         guest = loaded;
         enter();

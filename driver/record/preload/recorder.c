@@ -88,6 +88,7 @@ static inline void append(enum event_kind kind, void *block, size_t size, uintpt
         return;
     uint64_t total = journal->total;
     if (total - journal->spilled > EVENT_BUFFER_WORDS - EVENT_MOST_WORDS && !spill(journal)) {
+        journal->cut_short = 1;
         image->journal = NULL;
         return;
     }

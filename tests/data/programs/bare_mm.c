@@ -1,4 +1,5 @@
 /* The least that an allocator can be: no realloc, no reuse, and blocks aligned to just 8. */
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -30,6 +31,10 @@ void *mm_malloc(size_t size)
 #ifdef CRASHES
     if (size > 400000)
         *(volatile char *)mem_heap_hi() = ((volatile char *)mem_heap_hi())[1 << 20];
+#endif
+#ifdef RAISES
+    if (size > 400000)
+        raise(RAISES);
 #endif
 #ifdef REPEATS
     if (mem_heapsize() > 0)
