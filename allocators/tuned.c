@@ -104,7 +104,10 @@ OUT_OF_LINE void *move(void *payload, granules old_size, granules size)
     return moved;
 }
 
-/* The old block is held, and so stays intact for the copy. */
+/*
+ * The old block is held, and so stays intact for the copy. gcc would turn a memcpy of a bounded
+ * size into a slow-starting string instruction.
+ */
 ALWAYS_INLINE void *move_to_waiting(void *payload, granules old_size, granules size)
 {
     void *moved = quick_pop(size);

@@ -92,7 +92,7 @@ ALWAYS_INLINE bool sweep_is_due(granules step)
     return urgent ? unswept() > 0 : much_waits() && !put_off(quick_total(), step);
 }
 
-/* Returns whether it was. */
+/* Returns whether it swept. */
 ALWAYS_INLINE bool sweep_if_due(granules step)
 {
     if (!sweep_is_due(step))
