@@ -46,9 +46,8 @@ static struct pace find_pace(struct contestant *contestant, sample_clock *clock,
     double least = contestant->starts_cold ? COLD_SAMPLES : cost < 2 * budget ? 2 : 1;
     pace.wanted = (size_t)fmin(fmax(floor(budget / cost), least), MOST_SAMPLES);
     /* A lone short replay says more about the clock and cold caches than about the allocator. */
-    if (first < WARM_UP_BELOW || contestant->starts_cold)
+    if (first < WARM_UP_BELOW)
         contestant->timing.sample_count = 0;
-    pace.wanted -= first >= WARM_UP_BELOW && contestant->starts_cold;
     return pace;
 }
 
@@ -81,6 +80,15 @@ static double quantile(const double *sorted, size_t count, double share)
     return sorted[below] + (sorted[above] - sorted[below]) * (position - (double)below);
 }
 
+/* It would only widen the spread. But a heap can also be at its quickest while it is new. */
+static void drop_slow_start(struct timing *timing)
+{
+    if (timing->sample_count >= COLD_SAMPLES && timing->samples[0] > timing->samples[1]) {
+        timing->samples++;
+        timing->sample_count--;
+    }
+}
+
 /* Noise only ever adds time, so the lower quartile moves less than the median. */
 static void summarize(struct timing *timing)
 {
@@ -110,10 +118,13 @@ void sampling_run(struct contestant *contestants, size_t count, sample_clock *cl
             if (!paces[i].failed &&
                 contestants[i].timing.sample_count * MOST_SAMPLES < round * paces[i].wanted)
                 take_sample(&contestants[i], &paces[i], clock);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (contestants[i].starts_cold)
+            drop_slow_start(&contestants[i].timing);
         if (paces[i].failed)
             contestants[i].timing = (struct timing){.seconds = NAN, .spread = NAN};
         else
             summarize(&contestants[i].timing);
+    }
     free(paces);
 }

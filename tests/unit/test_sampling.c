@@ -7,7 +7,7 @@
 /* A mock clock: every replay takes `seconds`, but for every `noise_period`th sample. */
 struct mock {
     char name;
-    double seconds, noise, spent;
+    double seconds, first_extra, noise, spent;
     unsigned samples, noise_period, fail_at;
     uint64_t last_replays;
 };
@@ -24,7 +24,7 @@ static double mock_clock(void *context, uint64_t warm_ups, uint64_t replays)
     if (++mock->samples == mock->fail_at)
         return NAN;
     bool noisy = mock->noise_period && mock->samples % mock->noise_period == 0;
-    return mock->seconds + (noisy ? mock->noise : 0);
+    return mock->seconds + (mock->samples == 1 ? mock->first_extra : 0) + (noisy ? mock->noise : 0);
 }
 
 static int reset(void **state)
@@ -72,14 +72,17 @@ static void interruptions_widen_the_spread_and_leave_the_estimate(void **state)
     assert_true(fabs(contestant.timing.spread - 0.25) < 1e-9);
 }
 
-static void a_cold_start_is_no_sample(void **state)
+static void a_cold_start_counts_only_if_it_is_quick(void **state)
 {
     (void)state;
-    struct mock libc = {.name = 'c', .seconds = 5};
-    struct contestant contestant = {.context = &libc, .starts_cold = true};
-    sampling_run(&contestant, 1, mock_clock, 0.025, &arena);
-    assert_int_equal(libc.samples, 3);
-    assert_int_equal(contestant.timing.sample_count, 2);
+    for (int extra = -1; extra <= 1; extra += 2) {
+        struct mock library = {.name = 'c', .seconds = 5, .first_extra = extra};
+        struct contestant contestant = {.context = &library, .starts_cold = true};
+        sampling_run(&contestant, 1, mock_clock, 0.025, &arena);
+        assert_int_equal(library.samples, 3);
+        assert_true(contestant.timing.seconds == (extra < 0 ? 4 : 5));
+        assert_true((contestant.timing.spread == 0) == (extra > 0));
+    }
 }
 
 static void a_failure_forfeits_every_sample(void **state)
@@ -101,7 +104,7 @@ int main(void)
         cmocka_unit_test_teardown(a_slow_allocator_gets_fewer_samples_among_the_others, reset),
         cmocka_unit_test_teardown(a_tiny_trace_is_repeated_inside_a_sample, reset),
         cmocka_unit_test_teardown(interruptions_widen_the_spread_and_leave_the_estimate, reset),
-        cmocka_unit_test_teardown(a_cold_start_is_no_sample, reset),
+        cmocka_unit_test_teardown(a_cold_start_counts_only_if_it_is_quick, reset),
         cmocka_unit_test_teardown(a_failure_forfeits_every_sample, reset),
     };
     return cmocka_run_group_tests_name("sampling", tests, NULL, NULL);
