@@ -78,29 +78,41 @@ static void print_tally(struct execution *execution, const struct launched_proce
            size_text(tally->live_bytes).text, pid);
 }
 
-static bool is_crash(int status)
+static bool is_crash(int number)
 {
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
            number == SIGABRT || number == SIGTRAP;
 }
 
-/* Only the command's own status is known. Another process may have been killed instead. */
-static void report_unfinished_call(struct execution *execution,
-                                   const struct launched_process *process,
-                                   const struct heap_journal *journal)
+/* Only the command's own status is known, and not which of its threads a signal was for. */
+static const char *unfinished_call_words(struct execution *execution,
+                                         const struct launched_process *process,
+                                         const struct heap_journal *journal)
 {
-    const char *program = launched_program(process), *allocator = execution->subject.name;
+    struct arena *arena = &execution->arena;
     const char *where = journal->has_threads
                             ? "while a thread, perhaps not the cause, was inside the allocator"
                             : "inside the allocator";
+    if (process != execution->launch.command) {
+        if (runs_a_program(process->pid) || (journal->exits && journal->has_threads))
+            return NULL;
+        return arena_format(arena, "pid %d %s %s", process->pid,
+                            journal->has_threads ? "ended" : "crashed or was killed", where);
+    }
     int status = execution->launch.ending.status;
-    if (process == execution->launch.command && is_crash(status))
-        notice("%s on %s: ended by a signal (%s) %s", program, allocator,
-               strsignal(WTERMSIG(status)), where);
-    else if (process != execution->launch.command && !(journal->exits && journal->has_threads) &&
-             !runs_a_program(process->pid))
-        notice("%s on %s: pid %d ended abruptly %s", program, allocator, process->pid, where);
+    if (!WIFSIGNALED(status))
+        return NULL;
+    const char *name = strsignal(WTERMSIG(status));
+    return is_crash(WTERMSIG(status))
+               ? arena_format(arena, "ended by a signal (%s) %s", name, where)
+               : arena_format(arena, "stopped from outside (%s) during a call to the allocator",
+                              name);
+}
+
+static bool never_asked(const struct launch *launch, const struct heap_journal *journal)
+{
+    return launch->other_count == 0 && launch->command->journal_count == 1 &&
+           !journal->tally.allocations && !journal->tally.refusals && !journal->in_allocator;
 }
 
 static void report_process(struct execution *execution, const struct launched_process *process,
@@ -110,16 +122,17 @@ static void report_process(struct execution *execution, const struct launched_pr
     if (!read_journal(process, &journal))
         return;
     const char *program = launched_program(process), *allocator = execution->subject.name;
+    const char *unfinished =
+        journal.in_allocator ? unfinished_call_words(execution, process, &journal) : NULL;
     if (*journal.problem)
         notice("mdriver: stopped %s on %s: %s", program, allocator, journal.problem);
-    else if (journal.in_allocator)
-        report_unfinished_call(execution, process, &journal);
+    else if (unfinished)
+        notice("%s on %s: %s", program, allocator, unfinished);
     with_tally = with_tally && (journal.tally.allocations || !*journal.problem);
     if (with_tally)
         print_tally(execution, process, &journal.tally);
-    if (with_tally && !journal.tally.allocations && !journal.in_allocator &&
-        !execution->launch.other_count)
-        notice("%s got no memory from the C library's malloc, so %s was not tried", program,
+    if (with_tally && never_asked(&execution->launch, &journal))
+        notice("%s made no calls to the C library's malloc, so %s was not tried", program,
                allocator);
     uint64_t own_limit = execution->subject.largest_heap;
     bool own_is_lower = own_limit && own_limit < execution->heap_limit;

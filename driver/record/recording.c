@@ -26,12 +26,6 @@ struct recording {
     struct arena arena;
 };
 
-static void warn_of_cut(struct recording *recording, const char *path)
-{
-    notice("%s: the recording is cut short", path);
-    recording->names_a_cut = true;
-}
-
 static bool follow(void *context, const struct launched_process *command)
 {
     struct recording *recording = context;
@@ -56,8 +50,10 @@ static bool finish_trace(struct recording *recording, const struct launched_proc
         return false;
     if (!recording->quiet && recording->other_traces < MOST_TRACES_LISTED)
         notice("%s: %" PRIu64 " op%s of %s", path, ops, plural(ops), launched_program(process));
-    if (reader->cut_short || reader->failure)
-        warn_of_cut(recording, path);
+    if (reader->cut_short || reader->failure) {
+        notice("%s: the recording is cut short", path);
+        recording->names_a_cut = true;
+    }
     if (ops > TRACE_MAX_OPS)
         notice("%s: a replay takes at most %d ops: shorten it with head", path, TRACE_MAX_OPS);
     return true;
@@ -154,7 +150,7 @@ static bool write_traces(struct recording *recording, struct error *error)
         if (!recording->own_ops)
             notice("%s: not written", recording->path);
         else if (!recording->names_a_cut)
-            warn_of_cut(recording, recording->path);
+            notice("%s: calls of the command or of another process are missing", recording->path);
         return false;
     }
     const char *program = launched_program(recording->launch.command);

@@ -90,21 +90,27 @@ BARE=$DATA/programs/bare_mm.c
 
 @test "a crash is told in any process, with doubt if it has threads, and a kill is none" {
     run -0 mdriver exec -q -m "$BARE:CRASHES=1" -- "$PROGRAMS/servers" worker
-    [[ $output =~ ": pid "[0-9]+" ended abruptly inside the allocator"$ ]]
+    [[ $output =~ ": pid "[0-9]+" crashed or was killed inside the allocator"$ ]]
     run -139 mdriver exec -q -m "$BARE:CRASHES=1" -- "$PROGRAMS/servers" thread
     contains "$output" "(Segmentation fault) while a thread, perhaps not the cause, was inside"
     run -143 mdriver exec -q -m "$BARE:RAISES=15" -- "$PROGRAMS/known_calls"
-    [[ $output != *"inside the allocator"* ]]
+    contains "$output" "stopped from outside (Terminated) during a call to the allocator"
 }
 
 @test "a fork does not deadlock with threads that read and flush streams" {
     run -0 mdriver exec -q -m tuned -- "$PROGRAMS/servers" streams "$BARE"
     [ -z "$output" ]
+    run -0 mdriver exec -q -m tuned -- "$PROGRAMS/servers" callback
 }
 
 @test "a program that never allocates has not tried the allocator" {
     run -0 mdriver exec -m tuned -- true
     contains "$output" "tuned was not tried"
+    run -0 mdriver exec -m tuned -- env X=1 true
+    [[ $output != *"not tried"* ]]
+    run mdriver exec -m "$BARE" --heap-limit 1 -- "$PROGRAMS/servers" none
+    contains "$output" "got NULL"
+    [[ $output != *"not tried"* ]]
 }
 
 @test "what cannot serve is refused with a reason, before the program runs" {

@@ -269,6 +269,8 @@ OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64
     [ "${lines[0]}" = "app.1-servers.rep: the recording is cut short" ]
     contains "${lines[1]}" "Too many open files"
     [ "$(ops_of app.rep)" = "a 0 1,f 0" ]
+    run -3 mdriver record -q -o sh.rep -- sh -c '(ulimit -f 8; sqlite3 :memory: ""); true'
+    [ "${lines[0]}" = "sh.rep: calls of the command or of another process are missing" ]
 }
 
 @test "a launcher's calls do not pass for those of the program that it starts" {

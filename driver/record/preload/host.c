@@ -21,7 +21,7 @@ static const struct guest *guest; /* NULL until it has started */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* A call from inside the guest is the loader making room for its thread-local data. */
 static PER_THREAD bool inside;
-static PER_THREAD bool holds_lock_for_fork;
+static PER_THREAD bool holds_lock_for_fork, holds_streams_for_fork;
 
 /* All zero in a forked child, which so gets a journal of its own. */
 static struct image {
@@ -141,11 +141,12 @@ EXPORTED size_t malloc_usable_size(void *ptr)
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc exports them, but has no header for them. */
 void _IO_list_lock(void), _IO_list_unlock(void), _IO_list_resetlock(void);
 
-/* fork locks the list of streams next, and its holder may be waiting for a thread that allocates.
- */
+/* Among threads, fork locks the streams next. Their holder may wait for one that allocates. */
 static void before_fork(void)
 {
-    _IO_list_lock();
+    holds_streams_for_fork = !__libc_single_threaded;
+    if (holds_streams_for_fork)
+        _IO_list_lock();
     pthread_mutex_lock(&lock);
     holds_lock_for_fork = true;
 }
@@ -159,13 +160,15 @@ static void after_fork(void)
 static void after_fork_in_parent(void)
 {
     after_fork();
-    _IO_list_unlock();
+    if (holds_streams_for_fork)
+        _IO_list_unlock();
 }
 
 static void after_fork_in_child(void)
 {
     after_fork();
-    _IO_list_resetlock();
+    if (holds_streams_for_fork)
+        _IO_list_resetlock();
 }
 
 __attribute__((destructor)) static void note_exit(void)

@@ -45,11 +45,38 @@ static int fork_among_streams(char *path)
     return 0;
 }
 
+static pid_t child = -1;
+
+static ssize_t fork_while_writing(void *cookie, const char *bytes, size_t size)
+{
+    child = fork();
+    return size;
+}
+
+static void *open_stream(void *unused)
+{
+    return fopen("/dev/null", "r");
+}
+
+static int fork_inside_a_flush(void)
+{
+    fputc('x', fopencookie(NULL, "w", (cookie_io_functions_t){.write = fork_while_writing}));
+    fflush(NULL);
+    int status;
+    if (child != 0)
+        return wait(&status) != child || status != 0;
+    pthread_t thread;
+    alarm(20);
+    return pthread_create(&thread, NULL, open_stream, NULL) || pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
     free(malloc(1));
     if (strcmp(argv[1], "streams") == 0)
         _exit(fork_among_streams(argv[2]));
+    if (strcmp(argv[1], "callback") == 0)
+        _exit(fork_inside_a_flush());
     if (strcmp(argv[1], "thread") == 0) {
         pthread_t thread;
         pthread_create(&thread, NULL, allocate_much, NULL);
