@@ -105,8 +105,7 @@ ALWAYS_INLINE void give_up(struct stretch *stretch)
         release(start, end);
 }
 
-/* Blocks that are freed in turn are often neighbours. Takes the pending stretch in, if it is one.
- */
+/* Takes in the pending stretch if it is a neighbour, as blocks freed in turn often are. */
 ALWAYS_INLINE struct stretch join_pending(granules start, granules end)
 {
     if (start == heap.pending.end || end == heap.pending.start) {

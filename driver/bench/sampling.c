@@ -13,7 +13,7 @@ enum { MOST_SAMPLES = 31, ENOUGH_SAMPLES = 4, COLD_SAMPLES = 3 };
 struct pace {
     double fastest;
     size_t wanted;
-    bool failed;
+    bool failed, has_cold_sample;
 };
 
 static uint64_t replays_per_sample(double seconds)
@@ -48,6 +48,8 @@ static struct pace find_pace(struct contestant *contestant, sample_clock *clock,
     /* A lone short replay says more about the clock and cold caches than about the allocator. */
     if (first < WARM_UP_BELOW)
         contestant->timing.sample_count = 0;
+    else
+        pace.has_cold_sample = contestant->starts_cold;
     return pace;
 }
 
@@ -119,7 +121,7 @@ void sampling_run(struct contestant *contestants, size_t count, sample_clock *cl
                 contestants[i].timing.sample_count * MOST_SAMPLES < round * paces[i].wanted)
                 take_sample(&contestants[i], &paces[i], clock);
     for (size_t i = 0; i < count; i++) {
-        if (contestants[i].starts_cold)
+        if (paces[i].has_cold_sample)
             drop_slow_start(&contestants[i].timing);
         if (paces[i].failed)
             contestants[i].timing = (struct timing){.seconds = NAN, .spread = NAN};

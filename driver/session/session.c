@@ -233,10 +233,9 @@ void session_reject(struct session *session, const char *figure)
 /* The same addresses and stack in every run make failures repeat, and steady the timing. */
 static bool make_repeatable(void *unused)
 {
-    enum { STACK_BYTES = 8 << 20 };
     (void)unused;
     personality(ADDR_NO_RANDOMIZE);
-    setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_BYTES, STACK_BYTES});
+    setrlimit(RLIMIT_STACK, &(struct rlimit){WORKER_STACK_BYTES, WORKER_STACK_BYTES});
     return true;
 }
 

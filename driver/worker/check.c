@@ -186,11 +186,6 @@ static void raise_peak_heap(struct report *report, uint64_t heap)
     report->peak_heap = heap > report->peak_heap ? heap : report->peak_heap;
 }
 
-void check_heap_size(struct rig *rig, const struct ledger *ledger)
-{
-    raise_peak_heap(rig->report, heap_used(rig, ledger));
-}
-
 /* Damage to the tags can heal between two sweeps, so a first look follows each op while it can. */
 static void audit_tags(struct check *check, size_t index, bool due)
 {
@@ -352,5 +347,5 @@ void check_addresses(struct rig *rig, struct ledger *ledger, void *const *addres
         if (op_kind(op) == OP_DROP)
             ledger_move(ledger, op_cell(op), op.argument);
     }
-    check_heap_size(rig, ledger);
+    raise_peak_heap(rig->report, heap_used(rig, ledger));
 }

@@ -9,7 +9,5 @@ uintptr_t check_replay(struct rig *rig, struct ledger *ledger,
                        const struct worker_request *request);
 /* Checks where the replay that has just ended put its blocks, given each in the order returned. */
 void check_addresses(struct rig *rig, struct ledger *ledger, void *const *addresses);
-/* Counts the heap of the replay that has just ended towards the peak. Not for a heap of its own. */
-void check_heap_size(struct rig *rig, const struct ledger *ledger);
 
 #endif

@@ -67,26 +67,27 @@ static void start(struct shared_page *page)
     confine_before_load(&page->job, &page->report);
 }
 
-static bool clears_or_resizes(uint64_t least_bytes)
+enum { HUGE_BYTES = 32 << 20 }; /* glibc maps such a block in any program, and need not clear it */
+
+/* To clear one huge block takes longer than to map and unmap a hundred. */
+static bool mapping_is_quicker(void)
 {
-    for (const struct op *op = rig.ops; op < rig.ops + rig.op_count; op++)
-        if ((op_kind(*op) == OP_CALLOC || op_kind(*op) == OP_REALLOC) &&
-            op_size(*op, rig.operands) >= least_bytes)
-            return true;
-    return false;
+    size_t huge = 0, cleared = 0;
+    for (const struct op *op = rig.ops; op < rig.ops + rig.op_count; op++) {
+        bool is_huge = op_allocates(*op) && op_size(*op, rig.operands) >= HUGE_BYTES;
+        huge += is_huge;
+        cleared += is_huge && op_kind(*op) == OP_CALLOC;
+    }
+    return cleared > huge / 100;
 }
 
-/*
- * Otherwise glibc returns its memory after each replay, while memlib's stays warm. But a warm heap
- * would make it clear and copy the huge blocks that it maps and remaps in any program.
- */
+/* Otherwise glibc returns its memory after each replay, while memlib's stays warm. */
 static void keep_libc_warm(void)
 {
-    enum { ALWAYS_MAPPED = 32 << 20 };
     static bool done;
     if (!done && rig.owns_heap) {
         mallopt(M_TRIM_THRESHOLD, -1);
-        if (!clears_or_resizes(ALWAYS_MAPPED) || !mallopt(M_MMAP_THRESHOLD, ALWAYS_MAPPED))
+        if (!mapping_is_quicker() || !mallopt(M_MMAP_THRESHOLD, HUGE_BYTES))
             mallopt(M_MMAP_MAX, 0);
     }
     done = true;
@@ -129,6 +130,7 @@ static void obey(struct shared_page *page, const struct worker_request *request)
 
 static void run_under_debugger(struct shared_page *page)
 {
+    setrlimit(RLIMIT_STACK, &(struct rlimit){WORKER_STACK_BYTES, WORKER_STACK_BYTES});
     page->report = (struct report){0};
     obey(page, &(struct worker_request){.order = ORDER_START});
     obey(page, &(struct worker_request){.order = ORDER_LOAD});

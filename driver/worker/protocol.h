@@ -25,6 +25,7 @@ enum {
 /* Asks a worker to say where it is, and end. */
 #define SIGNAL_WHERE SIGALRM
 #define NO_OFFSET UINT64_MAX
+#define WORKER_STACK_BYTES (8 << 20)
 #define NO_OP UINT64_MAX
 /* What new heap memory holds. */
 #define JUNK_BYTE 0x5a

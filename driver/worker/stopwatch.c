@@ -233,8 +233,6 @@ void stopwatch_time(struct stopwatch *stopwatch, uint64_t warm_ups, uint64_t rep
         /* Time spent waiting for a core is not the allocator's. */
         double share = running && running < passed ? (double)running / (double)passed : 1;
         stopwatch->rig->report->nanoseconds = (uint64_t)((double)nanoseconds * share);
-        if (!stopwatch->rig->owns_heap)
-            check_heap_size(stopwatch->rig, stopwatch->ledger);
         if (nanoseconds)
             return;
     }

@@ -37,23 +37,28 @@ C
     contains "$output" "does not replace malloc"
 }
 
-@test "glibc maps the huge blocks that it would otherwise clear or copy" {
+@test "glibc maps huge blocks only where it would otherwise spend longer clearing them" {
     cat >watch.c <<'C'
 #include <malloc.h>
 #include <stdlib.h>
-void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
-void __libc_free(void *);
-static void *mapped(void *block, size_t size)
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), __libc_free(void *);
+void *__libc_realloc(void *, size_t);
+static int calls;
+/* The first replay measures memory, with glibc's own settings. */
+static void *checked(void *block, size_t size)
 {
-    return size < 32 << 20 || mallinfo2().hblks ? block : (abort(), NULL);
+    int is_mapped = mallinfo2().hblks > 0;
+    return size < 32 << 20 || ++calls <= CALLS || is_mapped == MAPS ? block : (abort(), NULL);
 }
-void *malloc(size_t size) { return __libc_malloc(size); }
-void *calloc(size_t count, size_t size) { return mapped(__libc_calloc(count, size), count * size); }
-void *realloc(void *block, size_t size) { return mapped(__libc_realloc(block, size), size); }
+void *malloc(size_t size) { return checked(__libc_malloc(size), size); }
+void *calloc(size_t count, size_t size) { return checked(__libc_calloc(count, size), count * size); }
+void *realloc(void *block, size_t size) { return checked(__libc_realloc(block, size), size); }
 void free(void *payload) { __libc_free(payload); }
 C
-    cc -shared -fPIC -fno-builtin -o watch.so watch.c
+    cc -shared -fPIC -fno-builtin -DMAPS=1 -DCALLS=1 -o maps.so watch.c
+    cc -shared -fPIC -fno-builtin -DMAPS=0 -DCALLS=101 -o warm.so watch.c
     printf 'c 0 40 1048576\nf 0\n' >cleared.rep
-    printf 'a 0 8\nr 0 40000000\nf 0\n' >resized.rep
-    run -0 mdriver -m ./watch.so -f cleared.rep -f resized.rep
+    printf 'r 0 %d\n' {40000001..40000100} | cat cleared.rep - >mixed.rep
+    run -0 mdriver -m ./maps.so -f cleared.rep
+    run -0 mdriver -m ./warm.so -f mixed.rep
 }

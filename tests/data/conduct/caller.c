@@ -20,12 +20,13 @@ int mm_init(void)
 
 void *mm_malloc(size_t size)
 {
-    static uintptr_t checker;
+    static uintptr_t checker, timer;
     uintptr_t caller = (uintptr_t)__builtin_return_address(0), gibibyte = 1 << 30;
     checker = checker ? checker : caller;
+    timer = caller == checker ? timer : caller;
     if (caller - (uintptr_t)mm_init + gibibyte > 2 * gibibyte)
         return NULL;
-    return mem_sbrk((size + 7 + (caller == checker ? 0 : caller % (1 << 20))) & -8);
+    return mem_sbrk((size + 7 + timer % (1 << 20)) & -8);
 }
 
 void mm_free(void *payload)
