@@ -67,7 +67,7 @@ void mdriver_foreign_memory(const char *function)
     fault_with_text(FAULT_FOREIGN, "%s", function);
 }
 
-static uintptr_t first_frame;
+static uint64_t first_frame; /* wide, since a 32-bit stack ends just under 4 GiB */
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
@@ -78,7 +78,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     /* The kernel gives no address when the pointer is not one that could ever be mapped. */
     if ((number == SIGSEGV || number == SIGBUS) && info->si_code > 0 &&
         info->si_code != SI_KERNEL) {
-        uintptr_t address = (uintptr_t)info->si_addr;
+        uint64_t address = (uintptr_t)info->si_addr;
         fault.address = address;
         fault.access = faulting_access(context);
         fault.stack_overflow =

@@ -60,6 +60,17 @@ merging_trace() {
     verdict crashed 1 "stack overflow in mm_init" "past the end of a local array"
 }
 
+@test "a stack overflow is known in 32-bit code too" {
+    [[ -x $BUILD/worker32 ]] || skip "this machine builds no 32-bit code"
+    echo 'a 0 8' >one.rep
+    for misuse in STACK_MIB=9 STEP=4096; do
+        judge "$DATA/conduct/caller.c:$misuse" one.rep --m32
+        verdict crashed 1 "stack overflow in mm_init"
+    done
+    judge "$DATA/faulty/faulty_mm.c:FAULT=15" "$DATA/faulty/exercise.rep" --m32
+    verdict crashed 26 "stack overflow in mm_malloc"
+}
+
 @test "a slow allocator is told apart from a hung one" {
     printf 'a %d 8\n' 1 2 3 4 >four.rep
     commit SLOW four.rep --timeout 0.2
