@@ -20,7 +20,6 @@ struct recording {
     struct launch launch;
 
     struct head_start head_start;
-    uint64_t own_ops, own_earlier_ops;
     bool names_a_cut; /* some trace has been said to be cut short */
     size_t other_traces;
     struct arena arena;
@@ -70,8 +69,6 @@ static bool write_own_trace(struct recording *recording, struct error *error)
         !head_start_copy(&recording->head_start, output->stream, error) ||
         !finish_trace(recording, command, reader, output, recording->path, error))
         return false;
-    recording->own_ops = reader->transcript.ops;
-    recording->own_earlier_ops = reader->earlier_ops;
     transcript_warn(&reader->transcript, recording->path);
     return true;
 }
@@ -146,18 +143,19 @@ static bool write_traces(struct recording *recording, struct error *error)
 {
     if (!write_own_trace(recording, error) || !write_other_traces(recording, error))
         return false;
+    const struct event_reader *own = &recording->head_start.reader;
     if (!launch_was_followed(&recording->launch, error)) {
-        if (!recording->own_ops)
+        if (!own->transcript.ops)
             notice("%s: not written", recording->path);
         else if (!recording->names_a_cut)
             notice("%s: calls of the command or of another process are missing", recording->path);
         return false;
     }
     const char *program = launched_program(recording->launch.command);
-    if (!recording->own_ops)
+    if (!own->transcript.ops)
         notice("%s: not written, since %s made no calls to the C library's malloc", recording->path,
                program);
-    else if (recording->own_ops == recording->own_earlier_ops)
+    else if (own->transcript.ops == own->earlier_ops)
         notice("%s: %s made no calls to the C library's malloc, so all the ops are of the program "
                "that started it",
                recording->path, program);
