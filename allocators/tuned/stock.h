@@ -78,11 +78,10 @@ ALWAYS_INLINE void *cut_single(granules size)
 
 /* For each small size, a word with a 1 at every multiple of it (999999 / 99 = 010101). */
 #define MULTIPLES(size) (UINT64_MAX / BITS_BELOW(size) >> WORD_BITS % (size) << (size) | 1)
-#define FOUR(n) MULTIPLES((n) + 1), MULTIPLES((n) + 2), MULTIPLES((n) + 3), MULTIPLES((n) + 4)
-#define TWENTY_EIGHT(n)                                                                    \
-    FOUR(n), FOUR((n) + 4), FOUR((n) + 8), FOUR((n) + 12), FOUR((n) + 16), FOUR((n) + 20), \
-        FOUR((n) + 24)
-static const uint64_t multiples[SMALL_MAX] = {TWENTY_EIGHT(0), TWENTY_EIGHT(28)};
+static const uint64_t multiples[] = {SIXTEEN_OF(MULTIPLES, 1), SIXTEEN_OF(MULTIPLES, 17),
+                                     SIXTEEN_OF(MULTIPLES, 33), FOUR_OF(MULTIPLES, 49),
+                                     FOUR_OF(MULTIPLES, 53)};
+_Static_assert(sizeof multiples == SMALL_MAX * sizeof *multiples, "each small size is listed");
 
 /* Sets the last bit of each block, a word of the map at a time. */
 ALWAYS_INLINE void mark_row(granules start, granules end, granules size)
