@@ -141,7 +141,8 @@ static void line_up(struct heat *heat, struct entrant *entrants, size_t entrant_
     for (size_t i = 0; i < heat->pair_count; i++) {
         size_t column = i % heat->row_length;
         pair_init(&heat->pairs[i], run, column < entrant_count ? &entrants[column] : &run->baseline,
-                  first_trace + i / heat->row_length, column, column == heat->baseline_column);
+                  first_trace + i / heat->row_length, column, heat->row_length,
+                  column == heat->baseline_column);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "driver/anatomy/placement.h"
 #include "driver/base/text.h"
 #include "driver/bench/latency.h"
+#include "driver/bench/sampling.h"
 #include "driver/diagnosis/diagnosis.h"
 
 /* Less than one cycle of any processor. */
@@ -35,14 +36,15 @@ struct trace_result trace_result_blank(const struct planned_trace *planned)
 }
 
 void pair_init(struct pair *pair, const struct run *run, struct entrant *entrant, size_t trace,
-               size_t seat, bool is_baseline)
+               size_t column, size_t columns, bool is_baseline)
 {
     const struct planned_trace *planned = &run->plan->traces[trace];
     *pair = (struct pair){
         .run = run,
         .entrant = entrant,
         .pairing = {run->plan, entrant->subject, planned->trace, entrant->buffer},
-        .seat = seat,
+        .seat = column,
+        .seated = columns,
         .outcome = entrant->result ? &entrant->result->traces[trace] : &pair->unlisted_outcome,
         .unlisted_outcome = trace_result_blank(planned),
         .is_baseline = is_baseline,
@@ -182,6 +184,7 @@ double pair_sample(void *context, uint64_t warm_ups, uint64_t replays)
                                                       .replays = replays,
                                                       .seat = pair->seat}))
         return NAN;
+    pair->seat = sampling_next_seat(pair->seat, pair->seated, SEAT_COUNT);
     double seconds = (double)session->report.nanoseconds * 1e-9, each = seconds / (double)replays;
     if (pair->entrant->subject->confined &&
         (seconds > session->answer_seconds ||

@@ -12,7 +12,7 @@ struct pair {
     struct trace_result *outcome, unlisted_outcome;
     struct error error; /* STATUS_OK unless the run cannot go on */
 
-    size_t seat; /* its column in the heat */
+    size_t seat, seated; /* at first its column in the heat; how many columns that has */
     bool is_baseline;
     double loop_seconds;
     uint64_t alignment, static_bytes, first_output_bytes;
@@ -23,7 +23,7 @@ struct pair {
 struct trace_result trace_result_blank(const struct planned_trace *planned);
 
 void pair_init(struct pair *pair, const struct run *run, struct entrant *entrant, size_t trace,
-               size_t seat, bool is_baseline);
+               size_t column, size_t columns, bool is_baseline);
 
 /* The steps, in order. Each does nothing to a pair that is skipped or has failed. */
 void pair_open(struct pair *pair);

@@ -104,6 +104,11 @@ static void summarize(struct timing *timing)
                                      2 / timing->seconds;
 }
 
+size_t sampling_next_seat(size_t seat, size_t count, size_t seat_count)
+{
+    return seat + count < seat_count ? seat + count : seat % count;
+}
+
 void sampling_run(struct contestant *contestants, size_t count, sample_clock *clock, double budget,
                   struct arena *arena)
 {

@@ -17,4 +17,10 @@ typedef double sample_clock(void *context, uint64_t warm_ups, uint64_t replays);
 void sampling_run(struct contestant *contestants, size_t count, sample_clock *clock, double budget,
                   struct arena *arena);
 
+/*
+ * Where a contestant takes its next sample, if each of `count` began at a seat of its own. No two
+ * ever share one. A seat can slow one contestant by chance, and the quartile leaves that out.
+ */
+size_t sampling_next_seat(size_t seat, size_t count, size_t seat_count);
+
 #endif

@@ -62,6 +62,8 @@ enum order {
     ORDER_EDGE_CASE,
 };
 
+#define SEAT_COUNT 16 /* a worker has so many copies of the timed loop */
+
 struct worker_request {
     uint64_t order;
     uint64_t replays, warm_ups; /* ORDER_TIME and ORDER_CLOCK_OPS */

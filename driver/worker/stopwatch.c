@@ -155,6 +155,7 @@ static void list_collector_ops(struct stopwatch *stopwatch)
 
 EACH_SEAT(DEFINE_LOOPS)
 static uintptr_t (*const loops[][2])(struct stopwatch *) = {EACH_SEAT(NAME_LOOPS)};
+_Static_assert(sizeof loops == SEAT_COUNT * sizeof *loops, "each seat is listed");
 
 static uintptr_t replay(struct stopwatch *stopwatch)
 {
@@ -163,7 +164,7 @@ static uintptr_t replay(struct stopwatch *stopwatch)
     rig_begin_replay(rig);
     rig->report->stage = STAGE_UNTRACKED_OP;
     if (!stopwatch->logging)
-        return loops[stopwatch->seat % (sizeof loops / sizeof *loops)][collecting](stopwatch);
+        return loops[stopwatch->seat % SEAT_COUNT][collecting](stopwatch);
 
     const struct op *ops = collecting ? stopwatch->collector_ops : rig->ops;
     size_t count = collecting ? stopwatch->collector_op_count : rig->op_count;

@@ -98,6 +98,24 @@ static void a_failure_forfeits_every_sample(void **state)
     assert_int_equal(contestants[1].timing.sample_count, 5);
 }
 
+static void contestants_use_every_seat_and_never_share_one(void **state)
+{
+    (void)state;
+    enum { SEATS = 16 };
+    for (size_t count = 1; count <= SEATS; count++) {
+        size_t owners[SEATS] = {0};
+        for (size_t first = 0; first < count; first++) {
+            for (size_t turn = 0, seat = first; turn < 2 * SEATS; turn++) {
+                assert_in_range(seat, 0, SEATS - 1);
+                owners[seat] |= (size_t)1 << first;
+                seat = sampling_next_seat(seat, count, SEATS);
+            }
+        }
+        for (size_t seat = 0; seat < SEATS; seat++)
+            assert_int_equal(__builtin_popcountll(owners[seat]), 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +124,7 @@ int main(void)
         cmocka_unit_test_teardown(interruptions_widen_the_spread_and_leave_the_estimate, reset),
         cmocka_unit_test_teardown(a_cold_start_counts_only_if_it_is_quick, reset),
         cmocka_unit_test_teardown(a_failure_forfeits_every_sample, reset),
+        cmocka_unit_test(contestants_use_every_seat_and_never_share_one),
     };
     return cmocka_run_group_tests_name("sampling", tests, NULL, NULL);
 }
