@@ -300,11 +300,13 @@ bool report_json_parse(const char *name, const char *bytes, size_t length, struc
     if (length > MOST_BYTES)
         return fail(error, STATUS_BAD_INPUT, "%s: a result may have at most %s", name,
                     size_text(MOST_BYTES).text);
+    if (is_utf16(bytes, length))
+        return fail_at(error, name, 1, UTF16_ADVICE);
     if (count_values(bytes, length) > MOST_VALUES)
         return fail(error, STATUS_BAD_INPUT, "%s: a result may have at most %d values", name,
                     MOST_VALUES);
     json_set_alloc_funcs(must_malloc, free);
-    size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t mark = byte_order_mark_length(bytes, length);
     char *text = quote_long_integers(bytes + mark, length - mark, &length);
     json_error_t problem;
     json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);

@@ -123,6 +123,11 @@ const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+static bool has_signature(const char *start, size_t length, const char *signature)
+{
+    return length >= strlen(signature) && memcmp(start, signature, strlen(signature)) == 0;
+}
+
 const char *unpacker_for(const char *start, size_t length)
 {
     static const struct {
@@ -131,12 +136,21 @@ const char *unpacker_for(const char *start, size_t length)
                     {"\x1f\x8b", "gzip -dc"},
                     {"\3757zXZ", "xz -dc"},
                     {"PK\x03\x04", "unzip -p"}};
-    for (size_t i = 0; i < COUNT_OF(packings); i++) {
-        size_t needed = strlen(packings[i].signature);
-        if (length >= needed && memcmp(start, packings[i].signature, needed) == 0)
+    for (size_t i = 0; i < COUNT_OF(packings); i++)
+        if (has_signature(start, length, packings[i].signature))
             return packings[i].command;
-    }
     return NULL;
+}
+
+bool is_utf16(const char *start, size_t length)
+{
+    return has_signature(start, length, "\xff\xfe") || has_signature(start, length, "\xfe\xff");
+}
+
+size_t byte_order_mark_length(const char *start, size_t length)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return has_signature(start, length, mark) ? strlen(mark) : 0;
 }
 
 struct short_text size_text(uint64_t bytes)

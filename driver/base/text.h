@@ -16,6 +16,11 @@ bool text_ends_with(const char *text, const char *suffix);
 const char *plural(uint64_t count);
 /* The command that unpacks a file which starts with these bytes, or NULL if it is not packed. */
 const char *unpacker_for(const char *start, size_t length);
+/* Does a file that starts with these bytes get UTF16_ADVICE? */
+bool is_utf16(const char *start, size_t length);
+#define UTF16_ADVICE "the file is in UTF-16: save it as UTF-8"
+/* How many of its first bytes are UTF-8's byte order mark. */
+size_t byte_order_mark_length(const char *start, size_t length);
 
 /* Valid UTF-8 on one line: control characters and stray bytes become \xNN. */
 char *text_printable(const char *text);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "driver/base/crash.h"
 #include "driver/base/home.h"
 #include "driver/base/text.h"
 #include "driver/cli/arguments.h"
@@ -80,8 +81,11 @@ static void print_tally(struct execution *execution, const struct launched_proce
 
 static bool is_crash(int number)
 {
-    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-           number == SIGABRT || number == SIGTRAP;
+    static const int crashes[] = {CRASH_SIGNALS};
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        if (number == crashes[i])
+            return true;
+    return false;
 }
 
 /* Only the command's own status is known, and not which of its threads a signal was for. */

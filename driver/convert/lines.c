@@ -110,15 +110,14 @@ static bool check_signature(const struct log_line *line, const char *text)
         free(file);
         return false;
     }
-    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
-        return fail_at(line->error, name, 1, "the file is in UTF-16: save it as UTF-8");
+    if (is_utf16(text, strlen(text)))
+        return fail_at(line->error, name, 1, UTF16_ADVICE);
     return true;
 }
 
 /* Points line->at to the first field of `text`. */
 static bool open_line(struct log_line *line, char *text, size_t length)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     struct import *import = line->import;
     if (++line->number == 1 && !check_signature(line, text))
         return false;
@@ -136,8 +135,8 @@ static bool open_line(struct log_line *line, char *text, size_t length)
         text[--length] = '\0';
     if (strchr(text, '\r') && line->number == 1)
         return fail_at(line->error, import->name, 1, "lines end in CR alone: save it with LF");
-    if (line->number == 1 && strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    if (line->number == 1)
+        text += byte_order_mark_length(text, length);
     line->at = skip_blanks(text);
     return true;
 }

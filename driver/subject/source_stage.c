@@ -70,14 +70,14 @@ static char *read_source(struct stage *stage, const char *path, const char *show
                             : errno == EINVAL ? "it is not a regular file"
                                               : strerror(errno);
         stage->rejected = arena_format(stage->arena, "cannot read %s: %s", shown, cause);
-    } else if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2)) {
-        stage->rejected =
-            arena_format(stage->arena, "%s:1: it is saved as UTF-16; save it as UTF-8", shown);
+    } else if (is_utf16(text, *length)) {
+        stage->rejected = arena_format(stage->arena, "%s:1: " UTF16_ADVICE, shown);
         free(text);
         return NULL;
-    } else if (strncmp(text, "\xef\xbb\xbf", 3) == 0) {
-        *length -= 3;
-        memmove(text, text + 3, *length + 1);
+    } else {
+        size_t mark = byte_order_mark_length(text, *length);
+        *length -= mark;
+        memmove(text, text + mark, *length + 1);
     }
     return text;
 }

@@ -211,10 +211,9 @@ static bool check_encoding(struct scanner *s)
     const char *unpacker = unpacker_for(s->at, length);
     if (unpacker)
         return fail_at(s->error, s->name, 1, "the file is compressed: unpack it with %s", unpacker);
-    if (length >= 2 && (memcmp(s->at, "\xff\xfe", 2) == 0 || memcmp(s->at, "\xfe\xff", 2) == 0))
-        return fail_at(s->error, s->name, 1, "the file is in UTF-16: save it as UTF-8");
-    if (length >= 3 && memcmp(s->at, "\xef\xbb\xbf", 3) == 0)
-        s->at += 3;
+    if (is_utf16(s->at, length))
+        return fail_at(s->error, s->name, 1, UTF16_ADVICE);
+    s->at += byte_order_mark_length(s->at, length);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include "driver/base/crash.h"
 #include "driver/worker/registers.h"
 #include "driver/worker/rig.h"
 
@@ -89,7 +90,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 void fault_catch_signals(void)
 {
-    static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGNAL_WHERE};
+    static const int numbers[] = {CRASH_SIGNALS, SIGNAL_WHERE};
     static char stack[1 << 17];
     first_frame = (uintptr_t)__builtin_frame_address(0);
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);

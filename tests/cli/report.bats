@@ -36,6 +36,9 @@ variant() {
     head -n 20 "$SAVED" >cut.json
     run -2 mdriver report cut.json --csv out.csv
     contains "$output" "cut.json:21: not valid JSON"
+    iconv -t UTF-16 "$SAVED" >wide.json
+    run -2 mdriver report wide.json
+    contains "$output" "wide.json:1: the file is in UTF-16"
     run -2 mdriver report missing.json
     contains "$output" "cannot read missing.json"
     [ "$(cat out.csv)" = earlier ]
