@@ -60,7 +60,7 @@ static bool convert_log(int format, FILE *in, const char *name, FILE *out, uint6
     if (read && import.unfinished_line)
         notice("%s:%lu: the log may be cut short: its last line %s", name, import.unfinished_line,
                import.skipped_unfinished_line ? "is incomplete, and was skipped"
-                                              : "has no line break");
+                                              : "has no line break, and was read as it stands");
     if (read)
         transcript_warn(&import.transcript, name);
     *ops = import.transcript.ops;

@@ -56,15 +56,30 @@ static bool parse_raw(struct log_line *line, struct call *call)
     return log_address(line, &call->address);
 }
 
+/* Is the line this record, with so many numbers and nothing else? */
+static bool is_exactly(struct log_line line, const char *record, int numbers)
+{
+    uint64_t ignored;
+    bool matches = log_take(&line, record);
+    while (matches && numbers-- > 0)
+        matches = log_number(&line, 16, "a number", &ignored);
+    return matches && !*line.at;
+}
+
+/* The record that follows the command, or the first that matters in a log that lacks it. */
+static bool ends_command(const struct log_line *line)
+{
+    return is_exactly(*line, "i", 2) || is_exactly(*line, "a", 2) || is_exactly(*line, "+", 3);
+}
+
 static bool parse_line(struct log_line *line, void *state)
 {
     /* Version, program, system, modules, backtraces, strings, time, memory use and suppressions. */
     static const char other_records[] = "vxXImtiscRSA";
     struct heaptrack_log *log = state;
     char record = line->at[0];
-    bool is_record = !line->at[1] || strchr(" \t", line->at[1]);
-    bool is_other = is_record && strchr(other_records, record);
-    if (log->in_command && !(is_record && (record == 'I' || record == '+' || record == 'a')))
+    bool is_other = (!line->at[1] || strchr(" \t", line->at[1])) && strchr(other_records, record);
+    if (log->in_command && !ends_command(line))
         return true;
     log->in_command = is_other && record == 'X';
     if (is_other)

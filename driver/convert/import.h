@@ -9,7 +9,7 @@ struct import {
     FILE *in;
     const char *name, *format;    /* for messages */
     struct transcript transcript; /* set its `out`, and release it afterwards */
-    /* A last line without a line break, as a killed program leaves; or 0. */
+    /* A last line without its line break or its sequel, as a killed program leaves; or 0. */
     unsigned long unfinished_line;
     bool skipped_unfinished_line; /* it made no sense */
 };

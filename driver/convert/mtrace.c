@@ -5,7 +5,7 @@
 
 /* A realloc takes two lines: `< OLD`, then `> NEW SIZE`. */
 struct pending_realloc {
-    bool waiting;
+    unsigned long line; /* of the first, or 0 */
     uint64_t old_address;
 };
 
@@ -29,8 +29,8 @@ static bool parse_line(struct log_line *line, void *state)
     struct pending_realloc *pending = state;
     struct call call = {.kind = CALL_MALLOC};
     skip_caller(line);
-    if (pending->waiting) {
-        pending->waiting = false;
+    if (pending->line) {
+        pending->line = 0;
         call = (struct call){.kind = CALL_REALLOC, .detail = pending->old_address};
         return (log_take(line, ">") || log_expected(line, "the > that completes a realloc")) &&
                take_block(line, &call) && log_add_call(line, &call);
@@ -42,7 +42,7 @@ static bool parse_line(struct log_line *line, void *state)
         return log_address(line, &call.address) && log_add_call(line, &call);
     }
     if (log_take(line, "<")) {
-        pending->waiting = true;
+        pending->line = line->number;
         return log_address(line, &pending->old_address) &&
                (!*line->at || log_expected(line, "the end of the line"));
     }
@@ -53,5 +53,11 @@ static bool parse_line(struct log_line *line, void *state)
 
 bool import_mtrace(struct import *import, struct error *error)
 {
-    return log_read(import, parse_line, &(struct pending_realloc){0}, error);
+    struct pending_realloc pending = {0};
+    bool read = log_read(import, parse_line, &pending, error);
+    if (pending.line) {
+        import->unfinished_line = pending.line;
+        import->skipped_unfinished_line = true;
+    }
+    return read;
 }

@@ -48,6 +48,9 @@ static void heaptrack_records(void **state)
                "v 10400 3\nX a\nb c\nI 1 2\na 10 1\na 20 2\n+ 0\n+ 1\n+ 0\n- 0\n- 1\n- 1\n- 0\n",
                "a 0 16\na 1 32\na 2 16\nf 2\nf 1\nf 0\n");
     assert_int_equal(import.transcript.unknown_frees, 1);
+    expect(import_heaptrack, "X python3 -c\na = [1]\n+ 2\nI said\n- 0\nI 1 2\na 10 1\n+ 0\n",
+           "a 0 16\n");
+    expect(import_heaptrack, "X app\n+ a 1 f0\n", "a 0 10\n");
     expect(import_heaptrack, "t 1 0\n+ a 1 f0\n+ b 1 e0\n- f0\n", "a 0 10\na 1 11\nf 0\n");
     expect(import_heaptrack, "a 10 1\n+ 1\n",
            "log:2: expected an index that an earlier `a` line defined, found '1'");
@@ -89,6 +92,8 @@ static void logs_as_people_save_them(void **state)
     assert_true(cut.unfinished_line == 2 && cut.skipped_unfinished_line);
     cut = expect(import_mtrace, "+ 0xa0 0x1\n- 0xa0", "a 0 1\nf 0\n");
     assert_true(cut.unfinished_line == 2 && !cut.skipped_unfinished_line);
+    cut = expect(import_mtrace, "+ 0xa0 0x1\n< 0xa0\n", "a 0 1\n");
+    assert_true(cut.unfinished_line == 2 && cut.skipped_unfinished_line);
 
     char *endless = text_format("%*s", IMPORT_MAX_LINE_BYTES + 1, "x");
     expect(import_mtrace, endless, "log:1: the line is longer than the limit of 4.0 MiB");
