@@ -57,6 +57,20 @@ static int is_workload(const struct dirent *entry)
            (text_ends_with(entry->d_name, ".yaml") || text_ends_with(entry->d_name, ".yml"));
 }
 
+static int stem_length(const char *name)
+{
+    return (int)(strrchr(name, '.') - name);
+}
+
+static bool has_trace_to_itself(struct job *job, const char *folder, const char *name)
+{
+    const char *twin = arena_format(&job->arena, "%s/%.*s.yaml", folder, stem_length(name), name);
+    struct stat status;
+    return !text_ends_with(name, ".yml") || stat(twin, &status) != 0 ||
+           fail(&job->error, STATUS_BAD_INPUT, "%s and %s would give the same trace: rename one",
+                twin, name);
+}
+
 static bool generate_folder(struct job *job, const char *source, const char *target)
 {
     if (strcmp(target, "-") == 0)
@@ -65,11 +79,13 @@ static bool generate_folder(struct job *job, const char *source, const char *tar
     int count = scandir(source, &entries, is_workload, alphasort);
     if (count < 0)
         return fail(&job->error, STATUS_BAD_INPUT, "cannot read %s: %s", source, strerror(errno));
-    bool good = count > 0 ? output_make_folder(target, &job->error)
-                          : fail(&job->error, STATUS_BAD_INPUT, "%s holds no .yaml file", source);
+    bool good = count > 0 || fail(&job->error, STATUS_BAD_INPUT, "%s holds no .yaml file", source);
+    for (int i = 0; i < count && good; i++)
+        good = has_trace_to_itself(job, source, entries[i]->d_name);
+    good = good && output_make_folder(target, &job->error);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        int stem = (int)(strrchr(name, '.') - name);
+        int stem = stem_length(name);
         good = good && generate_file(job, arena_format(&job->arena, "%s/%s", source, name),
                                      arena_format(&job->arena, "%s/%.*s.rep", target, stem, name));
         free(entries[i]);

@@ -148,6 +148,14 @@ static bool parse_power_law(struct parser *p, const struct node *node, const str
     return true;
 }
 
+static bool parse_multiple(struct parser *p, const struct node *node)
+{
+    uint64_t *multiple = &p->distribution->multiple_of;
+    return !node || (node_size(node, multiple, p->error) &&
+                     ((*multiple >= 1 && *multiple <= 1 << 20) ||
+                      node_fail(node, p->error, "multiple_of must lie within 1..1M")));
+}
+
 static bool parse_map(struct parser *p, const struct node *node)
 {
     static const char *const keys[] = {"uniform",     "power_law", "exponent", "histogram",
@@ -155,8 +163,7 @@ static bool parse_map(struct parser *p, const struct node *node)
     const struct node *uniform = node_get(node, "uniform"), *law = node_get(node, "power_law"),
                       *bins = node_get(node, "histogram"), *power = node_get(node, "exponent");
     if (!node_expect_keys(node, keys, p->error) ||
-        !node_integer(node_get(node, "multiple_of"), 1, 1 << 20, &p->distribution->multiple_of,
-                      p->error) ||
+        !parse_multiple(p, node_get(node, "multiple_of")) ||
         !node_flag(node_get(node, "per_phase"), &p->distribution->per_phase, p->error))
         return false;
     if (!!uniform + !!law + !!bins != 1)

@@ -95,6 +95,14 @@ figures() {
     [ "$(mdriver generate w.yaml -o - | figures -)" = "10 40" ]
 }
 
+@test "two workloads that would give one trace are refused before any is written" {
+    mkdir loads
+    echo 'phases: [{steps: 5, streams: [{size: 8}]}]' | tee loads/{a.yaml,b.yaml} >loads/b.yml
+    run -2 mdriver generate loads -o made
+    contains "$output" "loads/b.yaml and b.yml would give the same trace"
+    [ ! -e made ]
+}
+
 @test "summary and generate explain their usage" {
     for command in summary generate; do
         run -0 mdriver "$command" --help

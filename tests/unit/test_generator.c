@@ -135,6 +135,7 @@ static void draws_follow_their_distributions(void **state)
     assert_share("uniform: 5..8", 5, 8, 1);
     assert_share("uniform: 5..8", 8, 8, 0.25);
     assert_share("{uniform: 1..32, multiple_of: 16}", 32, 32, 0.5);
+    assert_share("{uniform: 1..8K, multiple_of: 4K}", 4096, 4096, 0.5);
     assert_share("histogram: {16: 5, 20..29: 2, 1K: 3}", 20, 24, 0.1);
     for (int tenths = 0; tenths <= 25; tenths += 5) {
         double exponent = tenths / 10.0, all = 0, part = 0;
@@ -155,6 +156,7 @@ static void mistakes_are_named(void **state)
         {"size: 0", "w:1: `0` must lie within 1..1099511627776"},
         {"size: 9..8", "w:1: expected a number, or a rising range such as 16..4K, found `9..8`"},
         {"size: [1, 2]", "w:1: size: expected a number, or a range such as 16..4K"},
+        {"size: {uniform: 8, multiple_of: 0}", "w:1: multiple_of must lie within 1..1M"},
         {"size: {multiple_of: 8}", "w:1: size: expected one of uniform, power_law and histogram"},
         {"size: {uniform: 8, exponent: 2}", "w:1: only a power_law has an exponent"},
         {"size: 8, burst: 2", "w:1: `burst` needs `live`"},
