@@ -53,6 +53,7 @@ static void count_calls(const struct trace *trace, struct trace_summary *summary
         struct op op = trace->ops[i];
         summary->calls[op_call(op)] += !op_is_implied(op, trace->root_count);
         live -= op_releases(op);
+        sizes.small[0] += op_kind(op) == OP_REALLOC_TO_ZERO;
         if (!op_allocates(op))
             continue;
         uint64_t size = op_size(op, trace->operands);

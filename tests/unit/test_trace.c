@@ -259,6 +259,17 @@ static void the_summary_counts_calls_and_sizes(void **state)
     trace_free(trace);
 }
 
+static void a_realloc_to_0_is_a_request_of_that_size(void **state)
+{
+    (void)state;
+    struct trace *trace = trace_from_text("a 0 100\nr 0 0\n");
+    struct trace_summary summary;
+    trace_summarize(trace, &summary);
+    assert_true(summary.common_sizes[0].size == 0 && summary.common_sizes[0].count == 1);
+    assert_true(summary.common_sizes[1].size == 100 && summary.common_sizes[1].count == 1);
+    trace_free(trace);
+}
+
 /* Freed in reverse, the blocks live 1, 3, 5, ... ops. */
 static void long_lifetimes_are_exact(void **state)
 {
@@ -319,6 +330,7 @@ int main(void)
         cmocka_unit_test(many_traces_load_at_once),
         cmocka_unit_test(the_ceiling_follows_the_padded_peak),
         cmocka_unit_test(the_summary_counts_calls_and_sizes),
+        cmocka_unit_test(a_realloc_to_0_is_a_request_of_that_size),
         cmocka_unit_test(long_lifetimes_are_exact),
         cmocka_unit_test(damaged_traces_are_refused_or_understood),
     };
