@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "reports/schema.h"
 
@@ -193,6 +194,14 @@ const struct allocator_result **rank_allocators(struct arena *arena, const struc
 size_t result_trace_count(const struct result *result)
 {
     return result->allocator_count ? result->allocators->trace_count : 0;
+}
+
+const struct allocator_result *allocator_named(const struct result *result, const char *name)
+{
+    for (size_t i = 0; i < result->allocator_count; i++)
+        if (strcmp(result->allocators[i].name, name) == 0)
+            return &result->allocators[i];
+    return NULL;
 }
 
 bool counts_work(const struct result *result)

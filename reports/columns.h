@@ -72,5 +72,7 @@ const struct allocator_result **rank_allocators(struct arena *arena, const struc
 /* Was speed counted in steps of work, and not timed? */
 bool counts_work(const struct result *result);
 size_t result_trace_count(const struct result *result);
+/* NULL if there is none. */
+const struct allocator_result *allocator_named(const struct result *result, const char *name);
 
 #endif

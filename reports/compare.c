@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "reports/columns.h"
+#include "reports/facts.h"
 #include "reports/merge.h"
 
 /* Two runs differ by more than the samples within one do, so no timing is trusted below these. */
@@ -21,6 +22,12 @@ struct change {
     double noise; /* NAN if there were too few samples to tell */
 };
 
+/* What the speeds of two results are relative to. */
+struct yardsticks {
+    bool work_before, work;
+    bool alike;
+};
+
 struct comparison {
     const struct allocator_result *before, *after;
     struct change *changes; /* the traces in common, then the total if that is all of them */
@@ -28,20 +35,12 @@ struct comparison {
     bool has_total;
 };
 
-static const struct allocator_result *namesake(const struct result *result, const char *name)
-{
-    for (size_t i = 0; i < result->allocator_count; i++)
-        if (strcmp(result->allocators[i].name, name) == 0)
-            return &result->allocators[i];
-    return NULL;
-}
-
 static const struct allocator_result *counterpart(const struct result *result, size_t index,
                                                   const struct result *baseline)
 {
-    if (baseline->allocator_count == 1 && !namesake(result, baseline->allocators->name))
+    if (baseline->allocator_count == 1 && !allocator_named(result, baseline->allocators->name))
         return baseline->allocators;
-    return namesake(baseline, result->allocators[index].name);
+    return allocator_named(baseline, result->allocators[index].name);
 }
 
 static double speed_of(const struct row *row, bool work)
@@ -55,13 +54,24 @@ static double noise_of(const struct row *row)
     return hypot(row->spread, isfinite(row->libc_spread) ? row->libc_spread : row->spread);
 }
 
-static struct change change_of(struct row before, struct row after, bool work_before, bool work)
+static struct yardsticks yardsticks_of(const struct result *result, const struct result *baseline)
 {
-    struct change change = {before, after, speed_of(&before, work_before), speed_of(&after, work),
-                            NAN,    0};
-    if (work == work_before && !before.failed && !after.failed)
+    bool work_before = counts_work(baseline), work = counts_work(result);
+    bool one_reference =
+        strcmp(facts_setting(result, "reference"), facts_setting(baseline, "reference")) == 0;
+    return (struct yardsticks){work_before, work, work == work_before && (!work || one_reference)};
+}
+
+static struct change change_of(struct row before, struct row after, struct yardsticks yardsticks)
+{
+    struct change change = {.before = before,
+                            .after = after,
+                            .speed_before = speed_of(&before, yardsticks.work_before),
+                            .speed_after = speed_of(&after, yardsticks.work),
+                            .speed = NAN};
+    if (yardsticks.alike && !before.failed && !after.failed)
         change.speed = change.speed_after / change.speed_before - 1;
-    if (!work) {
+    if (!yardsticks.work) {
         change.noise = hypot(noise_of(&before), noise_of(&after));
         double least = after.total                     ? least_noise_overall
                        : after.ops < FEWEST_STEADY_OPS ? INFINITY
@@ -79,7 +89,8 @@ static struct comparison compare(struct arena *arena, const struct result *resul
     struct comparison comparison = {.before = before, .after = after};
     if (!before)
         return comparison;
-    bool work_before = counts_work(baseline), work = counts_work(result), alike = true;
+    struct yardsticks yardsticks = yardsticks_of(result, baseline);
+    bool alike = true;
     comparison.changes = arena_allocate(arena, after->trace_count + 1, sizeof(struct change));
     for (size_t i = 0; i < after->trace_count; i++) {
         size_t old = 0;
@@ -88,7 +99,7 @@ static struct comparison compare(struct arena *arena, const struct result *resul
         if (old == before->trace_count)
             continue;
         comparison.changes[comparison.count++] =
-            change_of(trace_row(before, old), trace_row(after, i), work_before, work);
+            change_of(trace_row(before, old), trace_row(after, i), yardsticks);
         alike =
             alike && before->traces[old].weight == after->traces[i].weight &&
             (before->traces[old].status == RUN_SKIPPED) == (after->traces[i].status == RUN_SKIPPED);
@@ -98,7 +109,7 @@ static struct comparison compare(struct arena *arena, const struct result *resul
                            comparison.count == before->trace_count;
     if (comparison.has_total)
         comparison.changes[comparison.count++] =
-            change_of(total_row(arena, before), total_row(arena, after), work_before, work);
+            change_of(total_row(arena, before), total_row(arena, after), yardsticks);
     return comparison;
 }
 
@@ -207,6 +218,17 @@ struct compared compare_describe(struct arena *arena, const struct result *resul
     return compared;
 }
 
+const char *compare_caveat(struct arena *arena, const struct result *result,
+                           const struct result *baseline)
+{
+    enum { WIDEST = 1000 };
+    struct result both = {0};
+    facts_merge((struct result[]){*result, *baseline}, (const char *[]){"", ""}, 2, &both);
+    const char *caveat = facts_caveat(arena, &both);
+    arena_release(&both.arena);
+    return caveat ? arena_format(arena, "Note: %s.\n", display_name(arena, caveat, WIDEST)) : "";
+}
+
 void compare_print(FILE *out, const struct result *result, const struct result *baseline,
                    const struct table_style *style)
 {
@@ -218,6 +240,7 @@ void compare_print(FILE *out, const struct result *result, const struct result *
             grid_print(out, compared.table, style->width, style->colour);
         fputs(compared.remark, out);
     }
+    fputs(compare_caveat(&arena, result, baseline), out);
     arena_release(&arena);
 }
 
@@ -252,13 +275,36 @@ static size_t regressions(const struct change *change, bool judge_noisy, double 
     return count;
 }
 
+static bool lacks_an_allocator(const struct result *result, const struct result *baseline)
+{
+    for (size_t i = 0; i < baseline->allocator_count; i++)
+        if (!allocator_named(result, baseline->allocators[i].name))
+            return true;
+    return false;
+}
+
+/* To add or to drop something is fine. To do both may be to rename it, and so escape the check. */
+static bool escapes(const struct comparison *comparison, bool another_is_gone)
+{
+    const struct allocator_result *before = comparison->before, *after = comparison->after;
+    bool escaped = before ? !comparison->has_total && comparison->count < before->trace_count &&
+                                comparison->count < after->trace_count
+                          : another_is_gone;
+    if (escaped)
+        notice("mdriver: %s: %s in the baseline, which has others instead: take a new one",
+               after->name, before ? "some of its traces are not" : "it is not");
+    return escaped;
+}
+
 size_t compare_regressions(const struct result *result, const struct result *baseline,
                            double allowed)
 {
     struct arena arena = {0};
     size_t count = 0;
+    bool one_is_gone = lacks_an_allocator(result, baseline);
     for (size_t i = 0; i < result->allocator_count; i++) {
         struct comparison comparison = compare(&arena, result, i, baseline);
+        count += escapes(&comparison, one_is_gone);
         for (size_t row = 0; row < comparison.count; row++) {
             const struct change *change = &comparison.changes[row];
             count += regressions(change, change->after.total || !comparison.has_total, allowed);

@@ -18,6 +18,9 @@ struct compared {
 /* Allocator `index` of the result, for a terminal or a page. */
 struct compared compare_describe(struct arena *arena, const struct result *result, size_t index,
                                  const struct result *baseline);
+/* A printable line that names the settings or the processor if they differ, or "". */
+const char *compare_caveat(struct arena *arena, const struct result *result,
+                           const struct result *baseline);
 void compare_print(FILE *out, const struct result *result, const struct result *baseline,
                    const struct table_style *style);
 /*

@@ -10,7 +10,7 @@
 #include "reports/reports.h"
 #include "reports/schema.h"
 
-enum { MOST_BYTES = 256 << 20, MOST_ALLOCATORS = 10000, MOST_TRACES = 10000 };
+enum { MOST_BYTES = 256 << 20 };
 /* As many as real results have in MOST_BYTES. jansson takes up to 250 bytes for one. */
 enum { MOST_VALUES = 12000000 };
 
@@ -232,12 +232,12 @@ static bool read_result(const struct reader *reader, const json_t *root, struct 
         return false;
     if (result->weight > 1)
         return expected(reader, &(struct place){NULL, "weight", 0}, "a number from 0 to 1");
-    if (result->allocator_count == 0 || result->allocator_count > MOST_ALLOCATORS)
+    if (result->allocator_count == 0 || result->allocator_count > RESULT_MOST_ALLOCATORS)
         return expected(reader, &allocators, "1 to 10000 allocators");
 
     size_t count = result->allocators->trace_count;
     for (size_t i = 0; i < result->allocator_count; i++)
-        if (result->allocators[i].trace_count != count || count > MOST_TRACES)
+        if (result->allocators[i].trace_count != count || count > RESULT_MOST_TRACES)
             return expected(reader, &(struct place){&allocators, NULL, i},
                             "as many traces as every other allocator, and at most 10000");
     if (traces && json_array_size(traces) != count)

@@ -5,6 +5,13 @@
 #include <string.h>
 
 #include "reports/columns.h"
+#include "reports/facts.h"
+#include "reports/schema.h"
+
+#define UNRANKED_START "it ran only "
+
+/* Each allocator gets a row for each trace, so small files could make a huge one. */
+enum { MOST_ROWS = 1000000 };
 
 struct merger {
     const struct result *parts;
@@ -13,6 +20,7 @@ struct merger {
     struct arena *arena;
     struct trace_result *traces; /* of all parts, each once */
     const char **trace_names;    /* the same, made unique */
+    bool *was_run;               /* the same: by any allocator */
     size_t trace_count;
     size_t **places; /* places[part][i] is where that part's trace i is in `traces` */
 };
@@ -26,6 +34,14 @@ static bool unlike(const struct merger *merger, size_t part, const char *what, s
 {
     return fail(error, STATUS_BAD_INPUT, "cannot merge %s: %s, so the scores would not compare",
                 merger->files[part], what);
+}
+
+static bool any_ran(const struct result *part, size_t trace)
+{
+    for (size_t i = 0; i < part->allocator_count; i++)
+        if (part->allocators[i].traces[trace].status != RUN_SKIPPED)
+            return true;
+    return false;
 }
 
 static bool place_traces(struct merger *merger, size_t part, struct error *error)
@@ -54,16 +70,41 @@ static bool place_traces(struct merger *merger, size_t part, struct error *error
                           error);
         }
         merger->places[part][i] = place;
+        merger->was_run[place] |= any_ran(&merger->parts[part], i);
+        if (trace->summary)
+            merger->traces[place].summary = trace->summary;
     }
     return true;
 }
 
-static void add_note(struct arena *arena, struct allocator_result *allocator, const char *note)
+static bool ran_every_trace(const struct merger *merger, size_t part)
+{
+    size_t missing = 0;
+    for (size_t i = 0; i < merger->trace_count; i++)
+        missing += merger->was_run[i];
+    for (size_t i = 0; i < result_trace_count(&merger->parts[part]); i++)
+        missing -= any_ran(&merger->parts[part], i);
+    return missing == 0;
+}
+
+/* An earlier merge may have left it. Returns the number of notes if there is none. */
+static size_t find_note(const struct allocator_result *allocator, const char *start)
+{
+    size_t at = 0;
+    while (at < allocator->note_count && strncmp(allocator->notes[at], start, strlen(start)) != 0)
+        at++;
+    return at;
+}
+
+/* Replaces a note, or adds one at the end. */
+static void put_note(struct arena *arena, struct allocator_result *allocator, size_t at,
+                     const char *note)
 {
     const char **notes = arena_allocate(arena, allocator->note_count + 1, sizeof *notes);
     for (size_t i = 0; i < allocator->note_count; i++)
         notes[i] = allocator->notes[i];
-    notes[allocator->note_count++] = note;
+    notes[at] = note;
+    allocator->note_count += at == allocator->note_count;
     allocator->notes = notes;
 }
 
@@ -85,14 +126,18 @@ static struct trace_result not_run(const struct trace_result *trace, const char 
 
 static void withdraw_totals(const struct merger *merger, struct allocator_result *allocator)
 {
+    size_t ran = 0, at = find_note(allocator, UNRANKED_START);
+    for (size_t i = 0; i < allocator->trace_count; i++)
+        ran += allocator->traces[i].status != RUN_SKIPPED;
+    if (at == allocator->note_count)
+        put_note(merger->arena, allocator, at,
+                 arena_format(merger->arena,
+                              UNRANKED_START
+                              "%zu of these traces, so it is not ranked; on those it "
+                              "had a score of %s and a utilization of %s",
+                              ran, format_number(AS_POINTS, allocator->score).text,
+                              format_number(AS_SHARE, allocator->utilization).text));
     allocator->marks = NULL;
-    add_note(merger->arena, allocator,
-             arena_format(merger->arena,
-                          "it ran only %zu of these %zu traces, so it is not ranked; on those it "
-                          "had a score of %s and a utilization of %s",
-                          allocator->trace_count, merger->trace_count,
-                          format_number(AS_POINTS, allocator->score).text,
-                          format_number(AS_SHARE, allocator->utilization).text));
     allocator->utilization = allocator->ceiling = allocator->spread = NAN;
     allocator->ops_per_sec = allocator->libc_ops_per_sec = allocator->relative_speed = NAN;
     if (allocator->valid)
@@ -108,10 +153,10 @@ static void widen(const struct merger *merger, size_t part, struct allocator_res
         traces[i] = not_run(&merger->traces[i], why);
     for (size_t i = 0; i < allocator->trace_count; i++)
         traces[merger->places[part][i]] = allocator->traces[i];
-    for (size_t i = 0; i < merger->trace_count; i++)
+    for (size_t i = 0; i < merger->trace_count; i++) {
         traces[i].name = merger->trace_names[i];
-    if (allocator->trace_count < merger->trace_count)
-        withdraw_totals(merger, allocator);
+        traces[i].summary = merger->traces[i].summary;
+    }
     allocator->traces = traces;
     allocator->trace_count = merger->trace_count;
 }
@@ -119,94 +164,43 @@ static void widen(const struct merger *merger, size_t part, struct allocator_res
 static bool named_elsewhere(const struct merger *merger, size_t part, const char *name)
 {
     for (size_t other = 0; other < merger->count; other++)
-        for (size_t i = 0; other != part && i < merger->parts[other].allocator_count; i++)
-            if (strcmp(merger->parts[other].allocators[i].name, name) == 0)
-                return true;
-    return false;
-}
-
-struct facts {
-    struct fact *items;
-    size_t count;
-};
-
-static struct facts facts_of(const struct result *result, bool machine)
-{
-    return machine ? (struct facts){result->machine, result->machine_count}
-                   : (struct facts){result->settings, result->setting_count};
-}
-
-static bool has_fact(struct facts facts, const struct fact *fact)
-{
-    for (size_t i = 0; i < facts.count; i++)
-        if (strcmp(facts.items[i].name, fact->name) == 0 &&
-            strcmp(facts.items[i].value, fact->value) == 0)
+        if (other != part && allocator_named(&merger->parts[other], name))
             return true;
     return false;
 }
 
-/* Each fact once. One that is not true of every part names the first file that has it. */
-static struct facts merge_facts(const struct merger *merger, bool machine)
+/* A file may be given twice, or have been merged before. */
+static const char *name_with_file(const struct merger *merger, size_t part,
+                                  const struct result *merged, const char *name)
 {
-    struct facts merged = {0};
-    for (size_t part = 0; part < merger->count; part++) {
-        struct facts facts = facts_of(&merger->parts[part], machine);
-        for (size_t i = 0; i < facts.count; i++) {
-            struct fact fact = facts.items[i];
-            if (has_fact(merged, &fact))
-                continue;
-            for (size_t other = 0; other < merger->count; other++)
-                if (!has_fact(facts_of(&merger->parts[other], machine), &fact))
-                    fact.origin = arena_format(merger->arena, "in %s", merger->files[part]);
-            APPEND(merged.items, merged.count, fact);
-        }
-    }
-    arena_adopt(merger->arena, merged.items);
-    return merged;
-}
-
-static size_t count_named(const struct fact *facts, size_t count, const char *name)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        found += strcmp(facts[i].name, name) == 0;
-    return found;
-}
-
-/* A warning that names what else could explain a difference between the parts, or NULL. */
-static const char *caveat(struct arena *arena, struct facts machine, struct facts settings)
-{
-    const char *names =
-        count_named(machine.items, machine.count, "processor") > 1 ? ", processor" : "";
-    for (size_t i = 0; i < settings.count; i++)
-        if (count_named(settings.items, i, settings.items[i].name) == 1)
-            names = arena_format(arena, "%s, %s", names, settings.items[i].name);
-    return *names ? arena_format(arena, "compare with care, as the runs differ in:%s", names + 1)
-                  : NULL;
+    const char *file = merger->files[part];
+    const char *longer = arena_format(merger->arena, "%s (%s)", name, file);
+    for (size_t copy = 2;
+         allocator_named(merged, longer) || named_elsewhere(merger, SIZE_MAX, longer); copy++)
+        longer = arena_format(merger->arena, "%s (%s, %zu)", name, file, copy);
+    return longer;
 }
 
 static void gather(const struct merger *merger, struct result *merged)
 {
-    struct facts machine = merge_facts(merger, true), settings = merge_facts(merger, false);
-    const char *warning = caveat(merger->arena, machine, settings);
+    facts_merge(merger->parts, merger->files, merger->count, merged);
+    const char *caveat = facts_caveat(merger->arena, merged);
     for (size_t part = 0; part < merger->count; part++) {
+        bool is_ranked = ran_every_trace(merger, part);
         for (size_t i = 0; i < merger->parts[part].allocator_count; i++) {
             struct allocator_result allocator = merger->parts[part].allocators[i];
             if (named_elsewhere(merger, part, allocator.name))
-                allocator.name =
-                    arena_format(merger->arena, "%s (%s)", allocator.name, merger->files[part]);
+                allocator.name = name_with_file(merger, part, merged, allocator.name);
             widen(merger, part, &allocator);
-            if (warning)
-                add_note(merger->arena, &allocator, warning);
+            if (!is_ranked)
+                withdraw_totals(merger, &allocator);
+            if (caveat)
+                put_note(merger->arena, &allocator, find_note(&allocator, CAVEAT_START), caveat);
             APPEND(merged->allocators, merged->allocator_count, allocator);
         }
     }
     arena_adopt(merger->arena, merged->allocators);
     merged->weight = merger->parts->weight;
-    merged->machine = machine.items;
-    merged->machine_count = machine.count;
-    merged->settings = settings.items;
-    merged->setting_count = settings.count;
 }
 
 static bool has_speed(const struct result *result)
@@ -222,14 +216,16 @@ bool merge_results(const struct result *parts, const char *const *files, size_t 
 {
     struct merger merger = {
         .parts = parts, .files = files, .count = count, .arena = &merged->arena};
-    size_t most_traces = 0;
+    size_t most_traces = 0, allocators = 0;
     bool counted = false;
     for (size_t part = 0; part < count; part++) {
         most_traces += result_trace_count(&parts[part]);
+        allocators += parts[part].allocator_count;
         counted = counted || counts_work(&parts[part]);
     }
     merger.traces = arena_allocate(merger.arena, most_traces, sizeof *merger.traces);
     merger.trace_names = arena_allocate(merger.arena, most_traces, sizeof *merger.trace_names);
+    merger.was_run = arena_allocate(merger.arena, most_traces, sizeof *merger.was_run);
     merger.places = arena_allocate(merger.arena, count, sizeof *merger.places);
     for (size_t part = 0; part < count; part++) {
         if (parts[part].weight != parts->weight)
@@ -242,6 +238,12 @@ bool merge_results(const struct result *parts, const char *const *files, size_t 
                           error);
         if (!place_traces(&merger, part, error))
             return false;
+        if (allocators > RESULT_MOST_ALLOCATORS || merger.trace_count > RESULT_MOST_TRACES ||
+            allocators * merger.trace_count > MOST_ROWS)
+            return fail(error, STATUS_BAD_INPUT,
+                        "cannot merge: a result may have at most %d allocators, %d traces, and %d "
+                        "pairs of them",
+                        RESULT_MOST_ALLOCATORS, RESULT_MOST_TRACES, MOST_ROWS);
     }
     gather(&merger, merged);
     return true;

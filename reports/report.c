@@ -78,6 +78,8 @@ static void write_trace(FILE *out, struct report *report, size_t trace, bool ope
         const struct allocator_result *allocator = lineup->allocators[i];
         runs[i] = (struct named_run){allocator->name, &allocator->traces[trace]};
         failures += trace_row(allocator, trace).failed;
+        if (isnan(facts.ceiling))
+            facts.ceiling = allocator->traces[trace].ceiling;
     }
     fputs(open ? "<details open><summary>" : "<details><summary>", out);
     page_text(out, display_name(arena, facts.name, 200));
@@ -124,6 +126,7 @@ static void write_comparisons(FILE *out, struct report *report)
         page_table(out, compared.table);
         page_element(out, "p", compared.remark);
     }
+    page_element(out, "p", compare_caveat(&report->arena, report->result, report->baseline));
 }
 
 static void write_page(FILE *out, struct report *report)
@@ -174,7 +177,7 @@ bool report_folder(const char *path, const struct result *result, const struct r
     size_t plot_count = make_plots(&report);
     report.drawn = folder_put_plots(&folder, report.plots, plot_count, png, &report.plot_error);
     report_json(capture_start(&json), result);
-    folder_put(&folder, "results.json", capture_end(&json, &report.arena));
+    folder_put(&folder, REPORT_RESULTS_NAME, capture_end(&json, &report.arena));
     report_csv(capture_start(&csv), result);
     folder_put(&folder, "results.csv", capture_end(&csv, &report.arena));
     write_page(capture_start(&page), &report);

@@ -29,6 +29,7 @@ bool report_json_parse(const char *name, const char *bytes, size_t length, struc
 
 /* Without gnuplot these fail with STATUS_LACKING, once all that needs no plot is written. */
 bool report_terminal_plots(FILE *out, const struct result *result, int width, struct error *error);
+#define REPORT_RESULTS_NAME "results.json"
 /* `baseline` may be NULL. */
 bool report_folder(const char *path, const struct result *result, const struct result *baseline,
                    bool png, struct error *error);

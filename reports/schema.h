@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SCHEMA_VERSION = 1 };
+enum { SCHEMA_VERSION = 1, RESULT_MOST_ALLOCATORS = 10000, RESULT_MOST_TRACES = 10000 };
 
 enum value_kind {
     VALUE_FLAG,

@@ -152,6 +152,17 @@ static void add_measure(struct grid *grid, const struct allocator_result **ranke
     }
 }
 
+/* In a merged result, the best allocator may not have run a trace that another has. */
+static struct row *first_rows_with(struct arena *arena, enum column_name name,
+                                   const struct allocator_result *const *ranked, size_t count)
+{
+    struct row *rows = rows_of(arena, ranked[0]);
+    for (size_t trace = 0; trace < ranked[0]->trace_count; trace++)
+        for (size_t i = 1; i < count && !column_measured(name, &rows[trace]); i++)
+            rows[trace] = trace_row(ranked[i], trace);
+    return rows;
+}
+
 struct grid *side_by_side_table(struct arena *arena, const struct result *result, size_t best,
                                 enum measures measures)
 {
@@ -169,9 +180,9 @@ struct grid *side_by_side_table(struct arena *arena, const struct result *result
     bool wanted = measures & SHOW_SPEED;
     for (size_t i = 0; i < best && !work; i++)
         wanted = wanted && strcmp(ranked[i]->name, "libc") != 0;
-    if (wanted &&
-        column_add(grid, work ? "reference" : "libc",
-                   work ? COLUMN_REFERENCE_WORK : COLUMN_LIBC_RATE, rows_of(arena, ranked[0])))
+    enum column_name yardstick = work ? COLUMN_REFERENCE_WORK : COLUMN_LIBC_RATE;
+    if (wanted && column_add(grid, work ? "reference" : "libc", yardstick,
+                             first_rows_with(arena, yardstick, ranked, best)))
         grid->columns[grid->column_count - 1].heading =
             columns[work ? COLUMN_WORK : COLUMN_RATE].heading;
     return grid->column_count > grid->key_count ? grid : NULL;

@@ -72,9 +72,12 @@ static bool load(struct job *job, struct error *error)
 static bool open_outputs(struct job *job, struct error *error)
 {
     struct outputs *outputs = &job->outputs;
-    bool opened =
-        outputs_open(outputs, &job->arguments, error) &&
-        output_spares(outputs->csv.path, arguments_text(&job->arguments, "baseline"), error);
+    const char *baseline = arguments_text(&job->arguments, "baseline");
+    bool opened = outputs_open(outputs, &job->arguments, error) &&
+                  output_spares(outputs->csv.path, baseline, error);
+    if (opened && outputs->folder)
+        opened = output_spares(
+            arena_format(&job->arena, "%s/" REPORT_RESULTS_NAME, outputs->folder), baseline, error);
     for (size_t i = 0; opened && i < job->arguments.operand_count; i++)
         opened = output_spares(outputs->csv.path, job->arguments.operands[i], error);
     outputs->baseline = job->baseline.allocator_count ? &job->baseline : NULL;

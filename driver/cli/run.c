@@ -98,7 +98,8 @@ static bool prepare(struct run *run, int argc, char **argv, struct error *error)
     plan->check_only = given(run, "check");
     plan->check_team = !given(run, "no-team");
     plan->want_latency = !plan->check_only && (details || given(run, "latency"));
-    plan->want_anatomy = plan->want_summary = run->outputs.folder;
+    plan->want_anatomy = run->outputs.folder;
+    plan->want_summary = run->outputs.folder || run->outputs.json.stream;
     plan->want_edge_cases = !run->grading;
     return setup_prepare(setup, error) &&
            setup_spares_inputs(setup, run->outputs.json.path, error) &&

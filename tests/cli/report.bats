@@ -65,7 +65,44 @@ variant() {
     mdriver report b.json a.json --json merged.json >table
     jq -e '.allocators[0] | .score == null and [.traces[].status] == ["ok", "skipped"]' merged.json
     jq -e '.allocators[1] | .score > 0 and .traces[1].name == "exercise.rep"' merged.json
-    contains "$(cat table)" "it ran only 1 of these 2 traces"
+    contains "$(cat table)" "it ran only 1 of these traces"
+}
+
+@test "a trace that one file skipped counts as lacking, unless all did" {
+    local skip='.allocators[0].traces[0] += {status: "skipped", error: {message: "too large"}}'
+    variant whole.json '.allocators |= .[:1]'
+    variant a.json ".allocators |= .[1:2] | $skip"
+    variant b.json ".allocators |= .[:1] | $skip"
+    mdriver report a.json whole.json --json - | jq -e '[.allocators[].score > 0] == [false, true]'
+    mdriver report a.json b.json --json - | jq -e '[.allocators[].score > 0] == [true, true]'
+}
+
+@test "merging a merged file again keeps names apart, and each note once" {
+    variant all.json '.allocators |= .[:1] | del(.traces[0], .allocators[].traces[0]) | .settings[0].value = "64"'
+    variant more.json '.allocators |= .[:1] | .allocators[0].traces[0].ops += 1'
+    variant last.json '.allocators |= .[:1]'
+    for file in more more more last; do
+        mdriver report all.json $file.json --json all.json >/dev/null
+    done
+    jq -e '[.allocators[].name] | unique | length == 5' all.json
+    jq -e '.allocators[0].notes | map(.[:13]) == ["it ran only 1", "compare with "]' all.json
+}
+
+@test "a merge shows what any of its files measured" {
+    variant a.json '.allocators |= .[:1] | del(.traces[0], .allocators[].traces[0]) | .traces[0].summary = null'
+    variant b.json '.allocators |= .[1:2] | del(.traces[1], .allocators[].traces[1])
+        | .allocators[0].traces[0].libc_ops_per_sec = 98.7e6'
+    run -0 mdriver report a.json b.json --report both
+    grep -q '^exercise.rep.* 98.7$' <<<"$output"
+    [ "$(grep -c 'utilization, once blocks are aligned' both/index.html)" = 2 ]
+    mdriver report a.json "$SAVED" --json - | jq -e 'all(.traces[]; .summary != null)'
+    mdriver -m tuned -f "$ROOT/traces/short/basic.rep" --json - | jq -e '.traces[0].summary.peak_blocks > 0'
+}
+
+@test "a merge that could not be read back is refused" {
+    jq -n '{schema: 1, weight: 0.6, allocators: [range(5001) | {name: "\(.)", valid: true, traces: []}]}' >many.json
+    run -2 mdriver report many.json many.json --json many.json
+    contains "$output" "at most 10000 allocators"
 }
 
 @test "different traces of one name stay apart" {
@@ -127,6 +164,40 @@ at_speed() {
     contains "$output" "nothing to compare"
     run -2 mdriver report new.json --max-regression 0.05
     contains "$output" "needs --baseline"
+}
+
+@test "a renamed allocator or trace does not escape the check, but one may be added or dropped" {
+    variant old.json '.allocators |= .[:2]'
+    variant more.json .
+    variant fewer.json '.allocators |= .[:1] | del(.traces[0], .allocators[].traces[0])'
+    run -0 mdriver report more.json --baseline old.json --max-regression 0
+    run -0 mdriver report fewer.json --baseline old.json --max-regression 0
+    variant new.json '.allocators |= .[:2] | .allocators[0].name = "renamed"'
+    run -1 mdriver report new.json --baseline old.json --max-regression 0
+    contains "$output" "renamed: it is not in the baseline"
+    variant new.json '.allocators |= .[:2] | .allocators[].traces[0].ops += 1'
+    run -1 mdriver report new.json --baseline old.json --max-regression 0
+    contains "$output" "gc: some of its traces are not in the baseline"
+}
+
+@test "a comparison names the settings that differ, and work against another reference is not compared" {
+    local counted='.allocators |= .[:1] | .allocators[0].traces[] += {work: 10, reference_work: 10}'
+    variant old.json "$counted"' | .settings += [{name: "reference", value: "implicit"}] | .allocators[0].relative_speed = 50'
+    variant new.json "$counted"' | .settings += [{name: "reference", value: "segregated"}]'
+    run -1 mdriver report new.json --baseline old.json --max-regression 0.05 --report page
+    contains "$output" "its speed was not measured as it was in the baseline"
+    contains "$output" "the runs differ in: reference"
+    grep -q "the runs differ in: reference" page/index.html
+}
+
+@test "a report does not replace the baseline that it is compared with" {
+    variant old.json .
+    variant new.json '.allocators[0].utilization /= 2'
+    mdriver report old.json --report kept
+    cp kept/results.json before.json
+    run -2 mdriver report new.json --baseline kept/results.json --report ./kept/
+    contains "$output" "would overwrite an input"
+    cmp before.json kept/results.json
 }
 
 @test "thresholds set the exit status" {
