@@ -21,7 +21,14 @@ struct grid *class_leaderboard(struct arena *arena, const struct result *result)
 const char *class_summary(struct arena *arena, const struct result *result);
 struct plot *class_histogram(struct arena *arena, const struct result *result);
 
-/* Writes grades.csv, results.json and index.html. Without gnuplot it says so, and draws nothing. */
+/* A submission's name, cut if a file's name could not hold it. */
+const char *class_file_stem(const char *name, struct arena *arena);
+/* Has class_report written here? */
+bool class_is_in(const char *folder);
+/*
+ * Writes grades.csv, results.json, index.html and feedback/. Without gnuplot it says so, and draws
+ * nothing.
+ */
 bool class_report(const char *folder, const struct result *result, struct error *error);
 
 /* For a result that holds one submission: its grade, traces and diagnoses, in at most 64 KiB. */

@@ -58,10 +58,8 @@ static char *feedback_text(const struct result *one, const char *excuse)
     fclose(out);
     if (text.length <= MOST_BYTES)
         return text.start;
-    int length = MOST_BYTES;
-    while (((unsigned char)text.start[length] & 0xc0) == 0x80)
-        length--;
-    char *cut = text_format("%.*s\n(The rest is left out.)\n", length, text.start);
+    char *cut = text_format("%.*s\n(The rest is left out.)\n", text_cut_at(text.start, MOST_BYTES),
+                            text.start);
     free(text.start);
     return cut;
 }

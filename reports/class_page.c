@@ -1,4 +1,9 @@
-/* The instructor's files: the gradebook, the results and the page. */
+/* The instructor's files: the gradebook, the results and the page; and the feedback. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "driver/base/hash.h"
+#include "driver/base/text.h"
 #include "reports/capture.h"
 #include "reports/charts.h"
 #include "reports/class.h"
@@ -7,6 +12,7 @@
 #include "reports/reports.h"
 
 enum { PLOTS = 2, LONGEST_NAME = 40 };
+static const char gradebook_name[] = "grades.csv";
 
 static struct grid *hardest_traces(struct arena *arena, const struct result *result)
 {
@@ -72,6 +78,34 @@ static void write_page(FILE *out, struct arena *arena, const struct result *resu
     page_end(out);
 }
 
+const char *class_file_stem(const char *name, struct arena *arena)
+{
+    enum { LONGEST = 200 };
+    size_t length = strlen(name);
+    return length <= LONGEST ? name
+                             : arena_format(arena, "%.*s-%" PRIx64, text_cut_at(name, LONGEST),
+                                            name, hash_bytes(HASH_START, name, length));
+}
+
+bool class_is_in(const char *folder)
+{
+    return folder_lists(folder, gradebook_name);
+}
+
+static void put_feedback(struct folder *folder, const struct result *result)
+{
+    struct result one = *result;
+    one.allocator_count = 1;
+    for (size_t i = 0; i < result->allocator_count; i++, one.allocators++) {
+        struct capture text;
+        class_feedback(capture_start(&text), &one);
+        folder_put(folder,
+                   arena_format(folder->arena, "feedback/%s.txt",
+                                class_file_stem(one.allocators->name, folder->arena)),
+                   capture_end(&text, folder->arena));
+    }
+}
+
 bool class_report(const char *path, const struct result *result, struct error *error)
 {
     struct arena arena = {0};
@@ -84,11 +118,12 @@ bool class_report(const char *path, const struct result *result, struct error *e
 
     struct capture csv, json, page;
     class_csv(capture_start(&csv), result);
-    folder_put(&folder, "grades.csv", capture_end(&csv, &arena));
+    folder_put(&folder, gradebook_name, capture_end(&csv, &arena));
     report_json(capture_start(&json), result);
-    folder_put(&folder, "results.json", capture_end(&json, &arena));
+    folder_put(&folder, REPORT_RESULTS_NAME, capture_end(&json, &arena));
     write_page(capture_start(&page), &arena, result, plots);
     folder_put(&folder, "index.html", capture_end(&page, &arena));
+    put_feedback(&folder, result);
     bool written = folder_commit(&folder, error);
     arena_release(&arena);
     return written;

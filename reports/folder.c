@@ -10,12 +10,14 @@
 #include <unistd.h>
 
 #include "driver/base/hash.h"
+#include "driver/base/input.h"
 #include "driver/base/output.h"
 #include "driver/base/scratch.h"
 #include "reports/gnuplot.h"
 
 /* A line for each file: its hash in hexadecimal, a space, and its name. */
 static const char manifest_name[] = ".mdriver-files";
+enum { LARGEST_MANIFEST = 64 << 20 };
 
 struct folder_file {
     const char *name;
@@ -140,20 +142,31 @@ static const struct folder_file *find(const struct folder_file *files, size_t co
 static struct folder_file *read_manifest(const struct folder *folder, size_t *count)
 {
     struct folder_file *files = NULL;
-    FILE *in = fopen(inside(folder, folder->path, manifest_name), "re");
-    char line[256];
+    size_t length;
+    char *text =
+        input_read_file(inside(folder, folder->path, manifest_name), LARGEST_MANIFEST, &length);
     *count = 0;
-    while (in && fgets(line, sizeof line, in)) {
+    for (char *rest = text, *line; (line = strsep(&rest, "\r\n"));) {
         char *name;
         uint64_t hash = strtoull(line, &name, 16);
-        name[strcspn(name, "\r\n")] = '\0';
-        if (hash && *name == ' ' && !strstr(name, ".."))
+        if (hash && *name == ' ' && !strstr(name, "../"))
             APPEND(files, *count,
                    (struct folder_file){arena_format(folder->arena, "%s", name + 1), hash});
     }
-    if (in)
-        fclose(in);
+    free(text);
     return files;
+}
+
+bool folder_lists(const char *path, const char *name)
+{
+    struct arena arena = {0};
+    size_t count;
+    struct folder_file *files =
+        read_manifest(&(struct folder){.arena = &arena, .path = path}, &count);
+    bool listed = find(files, count, name);
+    free(files);
+    arena_release(&arena);
+    return listed;
 }
 
 static void draft_manifest(struct folder *folder)
@@ -161,7 +174,8 @@ static void draft_manifest(struct folder *folder)
     struct bytes text;
     FILE *out = memory_stream(&text.start, &text.length);
     for (size_t i = 0; i < folder->file_count; i++)
-        fprintf(out, "%016" PRIx64 " %s\n", folder->files[i].hash, folder->files[i].name);
+        if (!strpbrk(folder->files[i].name, "\r\n"))
+            fprintf(out, "%016" PRIx64 " %s\n", folder->files[i].hash, folder->files[i].name);
     fclose(out);
     write_draft(folder, manifest_name, text);
     free(text.start);

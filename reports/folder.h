@@ -19,6 +19,8 @@ struct folder {
     struct error error; /* why */
 };
 
+/* Did the last commit to the folder at `path` hold this file? */
+bool folder_lists(const char *path, const char *name);
 /* Makes the folder if need be. Whatever happens, finish with folder_commit. */
 void folder_open(struct folder *folder, struct arena *arena, const char *path);
 /* `name` may start with one subfolder. */

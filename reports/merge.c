@@ -96,18 +96,6 @@ static size_t find_note(const struct allocator_result *allocator, const char *st
     return at;
 }
 
-/* Replaces a note, or adds one at the end. */
-static void put_note(struct arena *arena, struct allocator_result *allocator, size_t at,
-                     const char *note)
-{
-    const char **notes = arena_allocate(arena, allocator->note_count + 1, sizeof *notes);
-    for (size_t i = 0; i < allocator->note_count; i++)
-        notes[i] = allocator->notes[i];
-    notes[at] = note;
-    allocator->note_count += at == allocator->note_count;
-    allocator->notes = notes;
-}
-
 static struct trace_result not_run(const struct trace_result *trace, const char *why)
 {
     const struct timing untimed = {.seconds = NAN, .spread = NAN};
@@ -130,13 +118,13 @@ static void withdraw_totals(const struct merger *merger, struct allocator_result
     for (size_t i = 0; i < allocator->trace_count; i++)
         ran += allocator->traces[i].status != RUN_SKIPPED;
     if (at == allocator->note_count)
-        put_note(merger->arena, allocator, at,
-                 arena_format(merger->arena,
-                              UNRANKED_START
-                              "%zu of these traces, so it is not ranked; on those it "
-                              "had a score of %s and a utilization of %s",
-                              ran, format_number(AS_POINTS, allocator->score).text,
-                              format_number(AS_SHARE, allocator->utilization).text));
+        allocator_put_note(merger->arena, allocator, at,
+                           arena_format(merger->arena,
+                                        UNRANKED_START
+                                        "%zu of these traces, so it is not ranked; on those it "
+                                        "had a score of %s and a utilization of %s",
+                                        ran, format_number(AS_POINTS, allocator->score).text,
+                                        format_number(AS_SHARE, allocator->utilization).text));
     allocator->marks = NULL;
     allocator->utilization = allocator->ceiling = allocator->spread = NAN;
     allocator->ops_per_sec = allocator->libc_ops_per_sec = allocator->relative_speed = NAN;
@@ -195,7 +183,8 @@ static void gather(const struct merger *merger, struct result *merged)
             if (!is_ranked)
                 withdraw_totals(merger, &allocator);
             if (caveat)
-                put_note(merger->arena, &allocator, find_note(&allocator, CAVEAT_START), caveat);
+                allocator_put_note(merger->arena, &allocator, find_note(&allocator, CAVEAT_START),
+                                   caveat);
             APPEND(merged->allocators, merged->allocator_count, allocator);
         }
     }

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <yaml.h>
 
 #include "driver/base/text.h"
@@ -136,6 +137,14 @@ static bool read_alias(struct loader *loader, size_t depth, struct node *node)
     return refuse(loader, "this alias names no anchor that is complete; quote text that starts *");
 }
 
+/* YAML's words for no value, which mean the same as leaving it out. */
+static bool is_null(const yaml_event_t *event)
+{
+    const char *text = (const char *)event->data.scalar.value;
+    return event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           (strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
+}
+
 /* Reads the node that starts at the current event, and stops at its last one. */
 static bool read_node(struct loader *loader, size_t depth, struct node *node)
 {
@@ -145,7 +154,7 @@ static bool read_node(struct loader *loader, size_t depth, struct node *node)
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(loader, depth, node);
     if (event->type == YAML_SCALAR_EVENT) {
-        node->text = keep(loader, event->data.scalar.value);
+        node->text = is_null(event) ? "" : keep(loader, event->data.scalar.value);
         if (memchr(event->data.scalar.value, '\0', event->data.scalar.length))
             return refuse(loader, "text cannot hold a NUL character");
         anchor = event->data.scalar.anchor;

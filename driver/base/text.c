@@ -118,6 +118,13 @@ bool text_to_size(const char *text, uint64_t *bytes)
     return prefix || (long double)*bytes == value;
 }
 
+int text_cut_at(const char *text, int most)
+{
+    while (most > 0 && ((unsigned char)text[most] & 0xc0) == 0x80)
+        most--;
+    return most;
+}
+
 const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

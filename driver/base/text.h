@@ -12,6 +12,8 @@
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 bool text_ends_with(const char *text, const char *suffix);
+/* The greatest length up to `most` that splits no character of `text`, which is longer. */
+int text_cut_at(const char *text, int most);
 /* "s", unless the count is 1. */
 const char *plural(uint64_t count);
 /* The command that unpacks a file which starts with these bytes, or NULL if it is not packed. */

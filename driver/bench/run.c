@@ -77,6 +77,20 @@ static void enter(void *context, size_t index)
     run->entrants[index].buffer = subject_buffer(subject, arena);
 }
 
+bool plan_prepare_reference(const struct plan *plan, struct arena *arena, struct subject *reference,
+                            struct error *error)
+{
+    struct build_options build = plan->build;
+    build.untrusted = false; /* it is no submission, and its folder may hold the whole class */
+    if (!subject_prepare(plan->work_reference ? plan->work_reference : "libc", &build, arena,
+                         reference, error))
+        return false;
+    if (plan->work_reference && (reference->build_error || reference->kind != SUBJECT_MEMLIB))
+        return fail(error, STATUS_BAD_INPUT, "the reference %s cannot be built from source\n%s",
+                    reference->name, reference->build_error ? reference->build_error : "");
+    return true;
+}
+
 static bool choose_baseline(struct run *run, struct subject *baseline, struct error *error)
 {
     const struct plan *plan = run->plan;
@@ -86,13 +100,7 @@ static bool choose_baseline(struct run *run, struct subject *baseline, struct er
             return fail(error, STATUS_BAD_INPUT,
                         "the work of %s cannot be counted: it is not built from source",
                         plan->subjects[i].name);
-    if (!subject_prepare(plan->work_reference ? plan->work_reference : "libc", &plan->build,
-                         &run->result->arena, baseline, error))
-        return false;
-    if (plan->work_reference && (baseline->build_error || baseline->kind != SUBJECT_MEMLIB))
-        return fail(error, STATUS_BAD_INPUT, "the reference %s cannot be built from source\n%s",
-                    baseline->name, baseline->build_error ? baseline->build_error : "");
-    return true;
+    return plan_prepare_reference(plan, &run->result->arena, baseline, error);
 }
 
 /* What depends on the trace and not on the run is worked out once for all allocators. */

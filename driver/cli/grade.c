@@ -8,6 +8,7 @@
 #include "driver/cli/progress.h"
 #include "driver/cli/setup.h"
 #include "driver/grade/grading.h"
+#include "driver/subject/compiler_probe.h"
 #include "reports/class.h"
 
 static const struct flag_group grade_flags = {
@@ -70,6 +71,8 @@ static bool check_plan(const struct plan *plan, struct error *error)
         if (access(plan->build.extra_sources[i], R_OK) != 0)
             return fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", plan->build.extra_sources[i],
                         strerror(errno));
+    if (!compiler_takes_flags(plan->build.cflags, error))
+        return false;
     for (size_t i = 0; i < plan->trace_count; i++)
         if (plan->traces[i].trace->peak_payload <= plan->heap_limit)
             return true;
@@ -102,8 +105,7 @@ static bool grade(struct job *job, struct error *error)
     grading->plan = &setup->plan;
     grading->scoring = &setup->rubric.scoring;
     grading->points = &setup->rubric.points;
-    if (!read_patterns(job, error) || !setup_load_traces(setup, error) ||
-        !check_plan(&setup->plan, error) ||
+    if (!read_patterns(job, error) || !check_plan(&setup->plan, error) ||
         !setup_spares_inputs(setup, job->outputs.json.path, error) ||
         !setup_spares_inputs(setup, job->outputs.csv.path, error))
         return false;
@@ -119,10 +121,13 @@ static bool choose_submissions(struct job *job, struct shard shard, struct error
     struct setup *setup = &job->setup;
     struct roster *roster = &job->grading.roster;
     const char *others[] = {job->grading.folder, setup->plan.build.headers, NULL};
+    const char *class = setup->arguments.operands[0];
+    if (folder_is_among(class, others, 1))
+        return fail(error, STATUS_BAD_INPUT, "the grades need a folder of their own, not %s",
+                    class);
     if (!settings_path(&setup->arena, settings_get(&setup->settings, "trace_folder"), &others[2],
                        error) ||
-        !roster_read(roster, setup->arguments.operands[0], others, COUNT_OF(others), &setup->arena,
-                     error))
+        !roster_read(roster, class, others, COUNT_OF(others), &setup->arena, error))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < roster->count; i++)
@@ -167,7 +172,7 @@ static bool grade_class(struct job *job, struct error *error)
     if (!node_text(arguments_get(arguments, "output"), &job->grading.folder, error) ||
         !shard_read(arguments_get(arguments, "shard"), &shard, error) ||
         !choose_submissions(job, shard, error) || !outputs_open(&job->outputs, arguments, error) ||
-        !grade(job, error))
+        !setup_load_traces(&job->setup, error) || !grade(job, error))
         return false;
     bool written = outputs_write_files(&job->outputs, &job->grading.result, class_csv, error);
     if (shard.count == 1)
@@ -182,7 +187,10 @@ static bool tell_autograder(const struct job *job, const struct result *one, con
                             struct error *error)
 {
     struct output output;
-    if (!output_open(&output, job->autograder_file, error))
+    const char *config = arguments_text(&job->setup.arguments, "config"); /* even a faulty one */
+    if (!output_spares(job->autograder_file, config, error) ||
+        !setup_spares_inputs(&job->setup, job->autograder_file, error) ||
+        !output_open(&output, job->autograder_file, error))
         return false;
     if (arguments_get(&job->setup.arguments, "gradescope"))
         class_gradescope(output.stream, one, excuse);
@@ -213,6 +221,7 @@ static bool grade_one(struct job *job, struct error *error)
     bool replaceable = strcmp(job->autograder_file, "-") != 0 &&
                        (stat(job->autograder_file, &file) != 0 || S_ISREG(file.st_mode));
     return read_problems(settings_get(&job->setup.settings, "problems"), &job->problems, error) &&
+           setup_load_traces(&job->setup, error) &&
            (!replaceable ||
             tell_autograder(job, NULL,
                             "Grading did not finish within the autograder's time or memory.\n"

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "driver/base/input.h"
+#include "reports/class.h"
 
 enum { USUAL_WIDTH = 100, LEAST_WIDTH = 20, MOST_WIDTH = 1000, DETAILED = 2 };
 
@@ -98,6 +99,10 @@ bool outputs_open(struct outputs *outputs, const struct arguments *arguments, st
     outputs->style.tabs = arguments_get(arguments, "tabs");
     if (outputs->png && !outputs->folder)
         return fail(error, STATUS_BAD_INPUT, "--png needs --report DIR");
+    if (outputs->folder && class_is_in(outputs->folder))
+        return fail(error, STATUS_BAD_INPUT,
+                    "a report would replace the gradebook in %s: name another folder",
+                    outputs->folder);
     if ((outputs->folder && !output_make_folder(outputs->folder, error)) ||
         !open_file(outputs, &outputs->json, arguments_get(arguments, "json"), error) ||
         !open_file(outputs, &outputs->csv, arguments_get(arguments, "csv"), error))

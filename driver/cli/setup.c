@@ -137,7 +137,8 @@ static bool read_limits(struct setup *setup, struct error *error)
         return false;
     if (!plan->heap_limit)
         return node_fail(heap_node, error, "%s: expected a size above 0", heap_node->key);
-    plan->alignment = alignment;
+    plan->alignment = plan->build.alignment = alignment;
+    plan->build.heap_limit = heap_node ? plan->heap_limit : 0;
     plan->check_level = arguments_get(&setup->arguments, "check-every-op")
                             ? CHECK_EVERY_OP
                             : (enum check_level)level;
@@ -253,7 +254,9 @@ bool setup_prepare_one(struct setup *setup, struct error *error)
 bool setup_spares_inputs(const struct setup *setup, const char *output, struct error *error)
 {
     const struct plan *plan = &setup->plan;
-    bool spared = true;
+    /* Any source or header may be part of an allocator, a reference or a submission. */
+    bool is_code = output && (text_ends_with(output, ".c") || text_ends_with(output, ".h"));
+    bool spared = !is_code || output_spares(output, output, error);
     for (enum layer layer = LAYER_CONFIG; layer < LAYER_DEFAULT; layer++) {
         const struct node *root = setup->settings.files[layer];
         spared = spared && (!root || output_spares(output, root->file, error));

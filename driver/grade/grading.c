@@ -1,9 +1,9 @@
 #include "driver/grade/grading.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/base/output.h"
 #include "driver/base/parallel.h"
 #include "driver/bench/run.h"
 #include "driver/grade/store.h"
@@ -18,6 +18,7 @@ struct cohort {
     struct store store;
     struct result *result; /* an allocator has a name once it is graded */
     size_t graded;
+    const struct trace_result *reference; /* for saved results; NULL until one needs it */
 };
 
 struct group {
@@ -43,20 +44,6 @@ static struct result result_of_one(const struct cohort *cohort, size_t index)
     return one;
 }
 
-static bool write_feedback(struct cohort *cohort, size_t index, struct error *error)
-{
-    const struct grading *grading = cohort->grading;
-    struct result one = result_of_one(cohort, index);
-    struct output output;
-    if (!output_open(&output,
-                     arena_format(&cohort->result->arena, "%s/feedback/%s.txt", grading->folder,
-                                  grading->roster.submissions[index].file_stem),
-                     error))
-        return false;
-    class_feedback(output.stream, &one);
-    return output_commit(&output, error);
-}
-
 /* Neither the instructor's paths, nor what it printed while it saw the traces, are kept. */
 static bool mark(struct cohort *cohort, size_t index, const struct allocator_result *measured,
                  struct error *error)
@@ -66,14 +53,18 @@ static bool mark(struct cohort *cohort, size_t index, const struct allocator_res
     *allocator = *measured;
     allocator->name = grading->roster.submissions[index].name;
     allocator->output = NULL;
-    for (size_t i = 0; i < allocator->trace_count; i++)
+    for (size_t i = 0; i < allocator->trace_count; i++) {
         allocator->traces[i].path = allocator->traces[i].name = cohort->plan.traces[i].name;
+        allocator->traces[i].weight = cohort->plan.traces[i].weight;
+    }
     score_allocator(grading->scoring, allocator);
     struct marks *marks = arena_allocate(&cohort->result->arena, 1, sizeof *marks);
     *marks = score_marks(grading->points, allocator);
     allocator->marks = marks;
     cohort->graded++;
-    return !grading->folder || write_feedback(cohort, index, error);
+    return !isnan(allocator->score) ||
+           fail(error, STATUS_BAD_INPUT,
+                "these traces give no score: none has a payload that the reference can run");
 }
 
 /* The instructor's sources, and those of the submission's that none of them replaces. */
@@ -129,6 +120,15 @@ static bool measure(struct group *group, struct result *measured, struct error *
     return plan_run(&plan, measured, error);
 }
 
+static void note_choice(const struct submission *submission, struct allocator_result *allocator,
+                        struct arena *arena)
+{
+    if (!submission->choice)
+        return;
+    notice("mdriver: %s: %s", submission->name, submission->choice);
+    allocator_put_note(arena, allocator, allocator->note_count, submission->choice);
+}
+
 static bool grade_group(struct group *group, struct error *error)
 {
     struct cohort *cohort = group->cohort;
@@ -143,6 +143,7 @@ static bool grade_group(struct group *group, struct error *error)
     for (size_t i = 0; done && i < group->count; i++) {
         size_t index = group->members[i];
         struct result one = result_of_one(cohort, index);
+        note_choice(&submissions[index], &measured.allocators[i], &cohort->result->arena);
         done = mark(cohort, index, &measured.allocators[i], error) &&
                (!grading->folder || store_save(&cohort->store, &submissions[index], &one, error));
     }
@@ -157,20 +158,44 @@ static void inspect(void *context, size_t index)
                        &cohort->result->arena);
 }
 
+/* No fingerprint could cover all that the reference includes, and it is quick to run again. */
+static bool renew_reference(struct cohort *cohort, struct allocator_result *saved,
+                            struct error *error)
+{
+    if (!cohort->plan.work_reference)
+        return true;
+    if (!cohort->reference) {
+        struct plan plan = cohort->plan;
+        struct subject subject;
+        struct result measured = {0};
+        plan.subjects = &subject;
+        plan.subject_count = 1;
+        bool ran = plan_prepare_reference(&plan, &measured.arena, &subject, error) &&
+                   plan_run(&plan, &measured, error);
+        take_over(cohort->grading, &measured);
+        if (!ran)
+            return false;
+        cohort->reference = measured.allocators->traces;
+    }
+    for (size_t i = 0; i < saved->trace_count; i++)
+        if (saved->traces[i].status == RUN_OK)
+            saved->traces[i].reference_work = cohort->reference[i].reference_work;
+    return true;
+}
+
 static bool resume(struct cohort *cohort, struct error *error)
 {
     struct grading *grading = cohort->grading;
-    struct arena *arena = &cohort->result->arena;
-    bool done = output_make_folder(arena_format(arena, "%s/feedback", grading->folder), error) &&
-                store_open(&cohort->store, arena_format(arena, "%s/saved", grading->folder),
-                           &cohort->plan, grading->patterns, error);
+    const char *folder = arena_format(&cohort->result->arena, "%s/saved", grading->folder);
+    bool done = store_open(&cohort->store, folder, &cohort->plan, grading->patterns, error);
     for (size_t i = 0; done && i < grading->roster.count; i++) {
         struct result saved = {0};
         if (!store_load(&cohort->store, &grading->roster.submissions[i], &saved))
             continue;
         take_over(cohort->grading, &saved);
         if (saved.allocators->trace_count == cohort->plan.trace_count)
-            done = mark(cohort, i, saved.allocators, error);
+            done = renew_reference(cohort, saved.allocators, error) &&
+                   mark(cohort, i, saved.allocators, error);
     }
     grading->resumed = cohort->graded;
     return done;

@@ -12,7 +12,7 @@ struct grading {
     const struct points *points;
     struct roster roster;
     const char *const *patterns; /* as submission_inspect takes them */
-    const char *folder;          /* where saved/ and feedback/ go; NULL writes nothing */
+    const char *folder;          /* where saved/ goes; NULL writes nothing */
 
     /* Set by grading_run. */
     struct result result; /* a marked allocator for each submission */

@@ -15,6 +15,7 @@ struct submission {
     const char **helpers; /* further sources, beside it */
     size_t helper_count;
     const char *problem; /* why not */
+    const char *choice;  /* a note if another file could have been meant, or NULL */
     uint64_t fingerprint;
 };
 
@@ -23,7 +24,10 @@ struct roster {
     size_t count;
 };
 
-/* Each subfolder is a submission, but for hidden ones and those in `others` (NULL ones pass). */
+/* By any path. NULL ones are passed over. */
+bool folder_is_among(const char *path, const char *const *others, size_t count);
+
+/* Each subfolder is a submission, but for hidden ones, gradebooks and `others`. */
 bool roster_read(struct roster *roster, const char *folder, const char *const *others,
                  size_t other_count, struct arena *arena, struct error *error);
 
@@ -36,5 +40,7 @@ void submission_inspect(struct submission *submission, const char *const *patter
 
 /* Changes with the names and contents of a file, or of the .c and .h files under a folder. */
 uint64_t sources_fingerprint(const char *path);
+/* The same for the .h files right in a folder, through any links. */
+uint64_t headers_fingerprint(const char *folder);
 
 #endif

@@ -7,6 +7,8 @@
 #include "driver/base/hash.h"
 #include "driver/base/output.h"
 #include "driver/base/text.h"
+#include "driver/subject/compiler_probe.h"
+#include "driver/subject/source_stage.h"
 #include "reports/reports.h"
 
 static uint64_t hash_text(uint64_t hash, const char *text)
@@ -19,28 +21,25 @@ static uint64_t hash_number(uint64_t hash, uint64_t number)
     return hash_bytes(hash, &number, sizeof number);
 }
 
-static uint64_t hash_sources(uint64_t hash, const char *path)
-{
-    return hash_number(hash, path ? sources_fingerprint(path) : 0);
-}
-
 static uint64_t hash_trace(uint64_t hash, const struct planned_trace *planned)
 {
     const struct trace *trace = planned->trace;
-    hash = hash_number(hash_text(hash, planned->name), planned->weight);
+    hash = hash_text(hash, planned->name);
     hash = hash_number(hash, trace->op_count ? trace_line(trace, trace->op_count - 1) : 0);
     hash = hash_bytes(hash, trace->ops, trace->op_count * sizeof *trace->ops);
     return hash_bytes(hash, trace->operands, trace->operand_count * sizeof *trace->operands);
 }
 
-static uint64_t hash_reference(uint64_t hash, const char *spec)
+/* The instructor's own files, as the compiler is given them. */
+static uint64_t hash_course_files(uint64_t hash, const struct build_options *build)
 {
-    if (!spec)
-        return hash;
-    const char *macros = strstr(spec, ".c:");
-    char *path = must(strndup(spec, macros ? (size_t)(macros - spec) + 2 : strlen(spec)));
-    hash = hash_sources(hash_text(hash, basename(spec)), text_ends_with(path, ".c") ? path : NULL);
-    free(path);
+    struct arena arena = {0};
+    hash = hash_number(hash, build->headers ? headers_fingerprint(build->headers) : 0);
+    for (size_t i = 0; i < build->extra_source_count; i++) {
+        hash = hash_number(hash, sources_fingerprint(build->extra_sources[i]));
+        hash = hash_number(hash, headers_fingerprint(folder_of(build->extra_sources[i], &arena)));
+    }
+    arena_release(&arena);
     return hash;
 }
 
@@ -48,17 +47,23 @@ bool store_open(struct store *store, const char *folder, const struct plan *plan
                 const char *const *patterns, struct error *error)
 {
     const struct build_options *build = &plan->build;
+    uint64_t compiler;
+    if (!compiler_identify(&compiler, error))
+        return false;
     const char *texts[] = {MDRIVER_VERSION, getenv("CC"), build->cflags};
-    const uint64_t numbers[] = {plan->alignment, plan->heap_limit, plan->check_level, build->m32,
+    const uint64_t numbers[] = {plan->alignment,
+                                plan->heap_limit,
+                                plan->check_level,
+                                build->m32,
+                                build->count_work,
+                                compiler,
                                 (uint64_t)(plan->timeout * 1e6)};
     uint64_t hash = hash_bytes(HASH_START, numbers, sizeof numbers);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_text(hash, texts[i]);
     for (; *patterns; patterns++)
         hash = hash_text(hash, *patterns);
-    hash = hash_reference(hash_sources(hash, build->headers), plan->work_reference);
-    for (size_t i = 0; i < build->extra_source_count; i++)
-        hash = hash_sources(hash, build->extra_sources[i]);
+    hash = hash_course_files(hash, build);
     for (size_t i = 0; i < plan->trace_count; i++)
         hash = hash_trace(hash, &plan->traces[i]);
     *store = (struct store){folder, hash};

@@ -1,6 +1,7 @@
 /*
- * Each submission's measurements, saved as they arrive. Scores are always worked out afresh, and
- * nothing in a fingerprint depends on paths or on the machine, so folders of them can be merged.
+ * Each submission's measurements, saved as they arrive. Scores and the reference's work are always
+ * found afresh. A fingerprint depends on no path, so folders from machines that are alike can be
+ * merged.
  */
 #ifndef GRADE_STORE_H
 #define GRADE_STORE_H

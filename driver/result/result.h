@@ -126,6 +126,18 @@ struct result {
     size_t setting_count;
 };
 
+/* Replaces a note, or adds one at the end. The list is copied, as other results may share it. */
+static inline void allocator_put_note(struct arena *arena, struct allocator_result *allocator,
+                                      size_t at, const char *note)
+{
+    const char **notes = arena_allocate(arena, allocator->note_count + 1, sizeof *notes);
+    for (size_t i = 0; i < allocator->note_count; i++)
+        notes[i] = allocator->notes[i];
+    notes[at] = note;
+    allocator->note_count += at == allocator->note_count;
+    allocator->notes = notes;
+}
+
 static inline const char *run_status_name(enum run_status status)
 {
     static const char *const names[] = {"ok",      "invalid",       "crashed",

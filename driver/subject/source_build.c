@@ -4,6 +4,7 @@
  */
 #include "driver/subject/source_build.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +16,8 @@
 #include "driver/subject/source_binding.h"
 
 #define LARGEST_EXPANSION ((size_t)16 << 20)
+#define LEAST_SET_ALIGNMENT 8 /* a block's layout may count on this much, even if less is checked \
+                               */
 
 /* Course code was written for older compilers, whose warnings newer ones have made errors. */
 static const char dialect[] =
@@ -60,6 +63,10 @@ static bool begin(const struct build *build, struct compilation *compilation)
         words_add(arguments, "-DNDEBUG");
     if (options->count_work)
         words_add(arguments, "-DMDRIVER_COUNTS_WORK");
+    if (options->alignment > LEAST_SET_ALIGNMENT)
+        words_add(arguments, "-DMDRIVER_SET_ALIGNMENT=%" PRIu64, options->alignment);
+    if (options->heap_limit)
+        words_add(arguments, "-DMDRIVER_SET_HEAP_LIMIT=%" PRIu64, options->heap_limit);
     for (size_t i = 0; i < stage->macro_count; i++)
         words_add(arguments, "-D%s=%s", stage->macros[i].name, stage->macros[i].value);
     if (!words_add_quoted(arguments, options->cflags, "the compiler flags", build->error))
@@ -77,6 +84,7 @@ static bool run(struct build *build, struct compilation *compilation)
     struct arena *arena = build->stage->arena;
     if (!compiler_run(compilation, build->error))
         return false;
+    compilation->messages = stage_without_paths(build->stage, compilation->messages);
     build->subject->build_warnings = messages_warnings(compilation->messages, arena);
     if (!compilation->succeeded) {
         build->subject->build_error = messages_errors(compilation->messages, build->shown, arena);

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "driver/base/home.h"
 #include "driver/base/input.h"
@@ -54,6 +55,20 @@ static bool write_bytes(const struct stage *stage, const char *path, const char 
 {
     return output_make_folder(folder_of(path, stage->arena), error) &&
            output_write_file(path, bytes, length, error);
+}
+
+const char *stage_without_paths(const struct stage *stage, const char *text)
+{
+    char *plain = arena_format(stage->arena, "%s", text), *to = plain;
+    size_t length = strlen(stage->scratch);
+    for (const char *from = text; (*to = *from);) {
+        int folder = 0;
+        if (strncmp(from, stage->scratch, length) == 0)
+            sscanf(from + length, "/unit-%*[0-9]/%n", &folder);
+        from += folder ? length + (size_t)folder : 1;
+        to += !folder;
+    }
+    return plain;
 }
 
 bool stage_write(const struct stage *stage, const char *name, const char *text, struct error *error)
@@ -190,16 +205,29 @@ static bool copy_submission(struct copier *copier, const char *from, const char 
     return copied;
 }
 
-static bool copy_instructors_headers(struct copier *copier, const char *folder)
+/* `folder` may be NULL. */
+static bool copy_instructors_headers(struct copier *copier, const char *folder, const char *to,
+                                     bool replace)
 {
     struct stage *stage = copier->stage;
-    struct words names = list_folder(stage, folder);
+    struct words names = folder ? list_folder(stage, folder) : (struct words){0};
     bool copied = true;
-    for (size_t i = 0; i < names.count && copied; i++)
-        if (text_ends_with(names.list[i], ".h"))
-            copied = copy_plain(copier, join(stage, folder, names.list[i]),
-                                join(stage, stage->jail, names.list[i]), true);
+    for (size_t i = 0; i < names.count && copied && !stage->rejected; i++) {
+        const char *name = names.list[i], *copy = join(stage, to, name);
+        if (text_ends_with(name, ".h") && (replace || access(copy, F_OK) != 0))
+            copied = copy_plain(copier, join(stage, folder, name), copy, true);
+    }
     return copied;
+}
+
+/* A source of the instructor's gets its own headers. The submission gets those that it lacks. */
+static bool copy_headers_beside(struct copier *copier, const char *home, size_t unit)
+{
+    const struct stage *stage = copier->stage;
+    return copy_instructors_headers(copier, home, unit_folder(stage, unit), true) &&
+           copy_instructors_headers(copier, stage->options->headers, unit_folder(stage, unit),
+                                    true) &&
+           copy_instructors_headers(copier, home, stage->jail, false);
 }
 
 static bool fill_jail(struct stage *stage, const struct words *sources, struct error *error)
@@ -212,15 +240,14 @@ static bool fill_jail(struct stage *stage, const struct words *sources, struct e
         const char *source = sources->list[i], *home = folder_of(source, stage->arena);
         struct stat status;
         if (strcmp(home, folder) != 0)
-            copied = copy_instructors_headers(&copier, home);
+            copied = copy_headers_beside(&copier, home, i);
         else if (lstat(source, &status) == 0 && S_ISLNK(status.st_mode))
             stage->rejected = arena_format(stage->arena, "%s is a link; hand in the file itself",
                                            name_of(source));
         if (copied && !stage->rejected)
             copied = copy_plain(&copier, source, join(stage, stage->jail, name_of(source)), true);
     }
-    const char *headers = stage->options->headers;
-    return copied && (!headers || stage->rejected || copy_instructors_headers(&copier, headers));
+    return copied && copy_instructors_headers(&copier, stage->options->headers, stage->jail, true);
 }
 
 /* With all of them in one folder, a header that includes another finds the right copy too. */

@@ -28,6 +28,8 @@ struct stage {
 
 /* Fills in the second group of members. False only if the machine or the settings are at fault. */
 bool stage_fill(struct stage *stage, struct error *error);
+/* A message in which the copies of the sources have their bare names. */
+const char *stage_without_paths(const struct stage *stage, const char *text);
 /* Writes a file in the scratch folder. */
 bool stage_write(const struct stage *stage, const char *name, const char *text,
                  struct error *error);

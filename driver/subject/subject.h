@@ -17,7 +17,8 @@ struct build_options {
     const char *cflags; /* more compiler flags, split like a shell does; or NULL */
     const char **extra_sources;
     size_t extra_source_count;
-    const char *headers; /* a folder whose headers beat the source's own; or NULL */
+    const char *headers;            /* a folder whose headers beat the source's own; or NULL */
+    uint64_t alignment, heap_limit; /* for a source that has no config.h; 0 unless they were set */
     bool m32;
     bool for_debugger; /* -O0 */
     bool count_work;   /* add -fsanitize-coverage=trace-pc */

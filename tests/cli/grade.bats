@@ -141,7 +141,107 @@ EOF
     run -2 mdriver grade absent -t traces --gradescope results.json
     run -2 mdriver grade class -t traces --source absent.c
     run -2 mdriver grade class -t traces --heap-limit 1K
+    run -2 mdriver grade class -t traces -o class/
+    run -2 mdriver grade class -t traces --cflags '"-O1'
+    run -2 mdriver grade class/ann -t traces --cflags --no-such-flag --gradescope results.json
+    grep -q 'course staff' results.json
+    submit class/bob
+    echo 'f -1' >idle.rep
+    run -2 mdriver grade class -f idle.rep
+    contains "$output" 'these traces give no score'
     [[ ! -e grades/grades.csv ]]
+}
+
+@test "a change to any of the instructor's files, or to the compiler, is a change of grade" {
+    submit class/ann
+    echo '#include "course.h"' >>class/ann/mm.c
+    mkdir headers real lib
+    ln -s ../real/course.h headers
+    echo '#include "util.h"' >lib/util.c
+    flags=(grade class -t traces --headers headers --source lib/util.c)
+    for header in real/course.h lib/util.h; do
+        touch real/course.h lib/util.h
+        echo '#error not yet' >$header
+        mdriver "${flags[@]}"
+        [[ $(row ann) == *build-error ]]
+        : >$header
+        mdriver "${flags[@]}"
+        [[ $(row ann) == *ok ]]
+    done
+    mkdir tools
+    ln -s "$(command -v clang)" tools/cc
+    PATH=$PWD/tools:$PATH run -0 env -u CC "$MDRIVER" "${flags[@]}"
+    contains "$output" 'Measured 1;'
+}
+
+@test "saved results get the present reference and weights, and the reference may lie beside the class" {
+    submit class/ann
+    touch class/ann/unused{1..300}.h unused{1..300}.h
+    mkdir deep
+    echo '#define SPIN 0' >deep/tune.h
+    sed 's/misbehave(size);/for (volatile int i = 0; i < SPIN; i++);/; 1i #include "deep/tune.h"' \
+        class/ann/mm.c >solution.c
+    flags=(grade class -t traces --basis work --reference solution.c)
+    mdriver "${flags[@]}"
+    echo '#define SPIN 50' >deep/tune.h
+    echo 'traces: [{file: small.rep, weight: utilization}]' >course.yaml
+    run -0 mdriver "${flags[@]}" --config course.yaml --json resumed.json
+    contains "$output" 'Measured 0;'
+    mdriver "${flags[@]}" --config course.yaml --json fresh.json -o fresh
+    [ "$(jq '.allocators, .traces' resumed.json)" = "$(jq '.allocators, .traces' fresh.json)" ]
+}
+
+@test "a submission builds as it does alone: with its own headers, and the course's alignment" {
+    submit class/ann
+    printf '%s\n' '#include "config.h"' '#include "both.h"' '#include "only.h"' 'student_t x;' \
+        '_Static_assert(ALIGNMENT == 16 && MAX_HEAP == 3 << 20, "");' >>class/ann/mm.c
+    mkdir lib
+    echo 'typedef int student_t;' >class/ann/both.h
+    echo 'typedef int course_t;' >lib/both.h
+    touch lib/only.h
+    printf '#include "both.h"\ncourse_t y;\n' >lib/util.c
+    echo 'cflags: null' >course.yaml
+    flags=(grade class -t traces --source lib/util.c --alignment 16 --heap-limit 3M --config course.yaml)
+    mdriver "${flags[@]}"
+    [[ $(row ann) != *build-error ]]
+    echo 'int mm_init(void) { return 0; }' >>lib/util.c
+    mdriver "${flags[@]}"
+    contains "$(<grades/feedback/ann.txt)" 'multiple definition'
+    run -1 grep -r unit- grades
+}
+
+@test "no output replaces a source, a header, the configuration or the gradebook" {
+    submit class/ann
+    echo '// mine' >class/ann/mm.h
+    echo 'timeout: 9' >course.yaml
+    echo 'timeout: [' >faulty.yaml
+    mdriver grade class -t traces
+    before=$(cat class/ann/* ./*.yaml traces/* grades/{grades.csv,index.html})
+    run -2 mdriver grade class -t traces --csv class/ann/mm.c
+    run -2 mdriver grade class/ann -t traces --autolab class/ann/mm.c
+    run -2 mdriver grade class/ann -t traces --autolab traces/small.rep
+    run -2 mdriver grade class/ann -t traces --config course.yaml --gradescope course.yaml
+    run -2 mdriver grade class/ann -t traces --config faulty.yaml --gradescope faulty.yaml
+    run -2 mdriver -m class/ann/mm.c -t traces --json class/ann/mm.h
+    run -2 mdriver report grades/results.json --report grades
+    [ "$before" = "$(cat class/ann/* ./*.yaml traces/* grades/{grades.csv,index.html})" ]
+}
+
+@test "regrading keeps comments on feedback, drops who has left, and tells of a second file" {
+    submit class/ann/old CRASHES
+    submit class/ann/work/final
+    mkdir class/bob "class/$(printf '漢%.0s' {1..80})"
+    run -0 mdriver grade class -t traces -o class/first
+    contains "$output" 'ann: old/mm.c was graded, and not work/final/mm.c'
+    find class/first/feedback | iconv -f UTF-8 -t UTF-8
+    echo 'See me.' >>class/first/feedback/ann.txt
+    rmdir class/bob
+    mdriver grade class -t traces -o class/first
+    grep -q 'See me' class/first/feedback/ann.txt.~1~
+    [ "$(grep -c 'old/mm.c was graded' class/first/feedback/ann.txt)" = 1 ]
+    [ ! -e class/first/feedback/bob.txt ]
+    mdriver grade class -t traces
+    [ "$(wc -l <grades/grades.csv)" = 3 ]
 }
 
 write_course() {

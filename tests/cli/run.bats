@@ -112,7 +112,7 @@ refused_config() {
     cp "$SHORT" t/trace_c10
     cp "$SHORT" t/trace_c9
     cp "$SHORT" t/sub/trace_c9
-    echo words | tee t/{README,Makefile,.hidden,expected.tsv,gen.pl,trace_c9~} >/dev/null
+    echo words | tee t/{README,Makefile,.hidden,expected.tsv,gen.pl,gen.cpp,lab.docx,all.tar.gz,trace_c9~} >/dev/null
     run -0 mdriver -m explicit -t t --json -
     jq -e '[.allocators[].traces[].name] == ["trace_c9", "trace_c10"]' <<<"$output"
     run -0 mdriver -m explicit -c t/trace_c9 -c t/sub/trace_c9 --json -
