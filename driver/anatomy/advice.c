@@ -47,7 +47,7 @@ static const char *placement_advice(const struct symptoms *symptoms)
         return "Search further before growing the heap. Unless the gaps hold your own tables, it "
                "grew while a hole would have fitted: look for free blocks that are lost, unmerged "
                "or in a list that is not searched.";
-    if (!symptoms->has_split)
+    if (!symptoms->has_split || symptoms->misplaced_tail >= symptoms->avoidable / 2)
         return "Use the free block at the end of the heap. Grow the heap only by what it lacks.";
     return "Use best fit. Taking the smallest hole that fits keeps the large ones whole.";
 }
@@ -77,7 +77,7 @@ void advice_give(const struct symptoms *symptoms, struct arena *arena, struct an
     offer(anatomy, symptoms->fixed_overhead,
           arena_format(arena, "Use smaller tables. Static data and the heap's own start take %s.",
                        size_text(symptoms->fixed_overhead).text));
-    offer(anatomy, parts[PART_TAIL],
+    offer(anatomy, parts[PART_TAIL] - symptoms->misplaced_tail,
           arena_format(arena, "Grow the heap in smaller steps. No block ever used its last %s.",
                        size_text(parts[PART_TAIL]).text));
 }

@@ -11,7 +11,8 @@
 /* What an anatomy does not show. Amounts are in bytes. */
 struct symptoms {
     uint64_t fixed_overhead; /* the part of the overhead that belongs to no block */
-    uint64_t avoidable;      /* the part of the holes that best fit would not leave */
+    uint64_t misplaced_tail; /* the part of the tail that no growth step made */
+    uint64_t avoidable;      /* the part of that and the holes that best fit would not leave */
     uint64_t separable;      /* of the rest, the part that goes if small blocks are kept apart */
     uint64_t small_size;     /* the largest of those */
     uint64_t needless_growth, realloc_growth;

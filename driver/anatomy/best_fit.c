@@ -140,7 +140,8 @@ uint64_t best_fit_heap(const struct trace *trace, const struct footprints *footp
         if (arrives && is_here)
             resize(&model, index, footprint(footprints, size));
         else if (arrives)
-            place(&model, index, footprint(footprints, size));
+            place(&model, index,
+                  footprint(footprints, size + alignment_slack(footprints, trace, i)));
         else if (is_here && op_releases(op))
             release(&model, index);
         else if (is_here && op_kind(op) == OP_DROP)

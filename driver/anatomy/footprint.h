@@ -6,6 +6,8 @@
 #define ANATOMY_FOOTPRINT_H
 
 #include "driver/anatomy/gaps.h"
+#include "driver/base/amounts.h"
+#include "driver/trace/trace.h"
 
 enum {
     EXACT_SIZES = 512,
@@ -26,6 +28,16 @@ struct footprints {
 static inline uint64_t padded_size(const struct footprints *footprints, uint64_t size)
 {
     return (size + footprints->alignment - 1) & ~(footprints->alignment - 1);
+}
+
+/* The most that it can take to give op `i` the alignment that it asks for, if any. */
+static inline uint64_t alignment_slack(const struct footprints *footprints,
+                                       const struct trace *trace, size_t i)
+{
+    struct op op = trace->ops[i];
+    return op_kind(op) == OP_MEMALIGN
+               ? excess(trace->operands[op.argument].detail, footprints->alignment)
+               : 0;
 }
 
 /* `next` is the offset of the next block up, or NO_NEIGHBOUR. */

@@ -26,16 +26,17 @@ struct study {
     const struct trace *trace;
     const struct placement *placement;
     uint64_t lowest, highest; /* no payload ever lies outside these offsets */
-    uint64_t mean_request;
+    uint64_t mean_request, widest_alignment;
 
     struct extent *cells; /* size 0: empty */
+    bool *is_aligned;     /* for each cell: the gap after its block says nothing about tags */
     struct gaps map;
     struct footprints footprints;
     uint64_t payload, heap, band_size, bands[MAP_ROWS];
 
     struct spacing *peak;
     size_t peak_count;
-    struct growth_event largest[MOST_GROWTHS], *suspects;
+    struct growth_event largest[MOST_GROWTHS], last, *suspects;
     size_t suspect_count;
     struct symptoms symptoms;
 };
@@ -62,6 +63,8 @@ static void survey_blocks(struct study *study)
             study->highest = most(study->highest, block.offset + block.size);
             requested += (double)block.size;
             requests++;
+            study->widest_alignment =
+                most(study->widest_alignment, alignment_slack(&study->footprints, study->trace, i));
         }
     }
     study->mean_request = requests > 0 ? (uint64_t)(requested / requests) : 0;
@@ -100,6 +103,7 @@ static void note_growth(struct study *study, size_t i, uint64_t heap, struct ana
         .in_place = resizes && block.offset == study->cells[op_cell(op)].offset,
     };
     study->heap = heap;
+    study->last = event;
     anatomy->total_growths++;
     if (resizes && !event.in_place)
         study->symptoms.realloc_growth += event.grew_by;
@@ -115,24 +119,34 @@ static void note_growth(struct study *study, size_t i, uint64_t heap, struct ana
     }
 }
 
+static void observe(struct study *study, uint32_t cell, uint64_t next)
+{
+    if (!study->widest_alignment || !study->is_aligned[cell])
+        footprint_observe(&study->footprints, study->cells[cell], next);
+}
+
 static void follow_op(struct study *study, size_t i)
 {
     struct op op = study->trace->ops[i];
     struct extent *cell = &study->cells[op_cell(op)];
     if (op_kind(op) == OP_DROP) {
         study->cells[op.argument] = *cell;
+        study->is_aligned[op.argument] = study->is_aligned[op_cell(op)];
         cell->size = 0;
     }
     if (op_releases(op) && cell->size) {
-        footprint_observe(&study->footprints, *cell, gaps_remove_block(&study->map, *cell));
+        observe(study, op_cell(op), gaps_remove_block(&study->map, *cell));
         count_payload(study, *cell, -1);
         cell->size = 0;
     }
     struct extent block = returned_block(study, i);
     if (block.size) {
-        footprint_observe(&study->footprints, block, gaps_add_block(&study->map, block));
-        count_payload(study, block, 1);
         *cell = block;
+        if (study->widest_alignment)
+            study->is_aligned[op_cell(op)] =
+                alignment_slack(&study->footprints, study->trace, i) > 0;
+        observe(study, op_cell(op), gaps_add_block(&study->map, block));
+        count_payload(study, block, 1);
     }
 }
 
@@ -143,7 +157,7 @@ static void note_peak(struct study *study)
         if (!block.size)
             continue;
         uint64_t next = gaps_next_block(&study->map, block);
-        footprint_observe(&study->footprints, block, next);
+        observe(study, cell, next);
         APPEND(study->peak, study->peak_count,
                (struct spacing){block.size, excess(least(next, study->highest), block.offset)});
     }
@@ -182,14 +196,13 @@ static void follow_stretch(struct study *study, size_t from, size_t to, struct a
 static struct growth judge_growth(const struct study *study, struct growth_event event)
 {
     const struct footprints *footprints = &study->footprints;
-    struct op op = study->trace->ops[event.op];
     uint64_t request = returned_block(study, event.op).size;
     uint64_t tags = padded_size(footprints, footprints->header.distance);
     uint64_t hole = excess(event.largest_gap, tags);
-    /* The block below the gap may own a little of it: a remainder too small to split off. */
-    uint64_t doubt = excess(footprint_least(footprints), footprints->alignment);
-    if (op_kind(op) == OP_MEMALIGN)
-        doubt += study->trace->operands[op.argument].detail;
+    /* The block below may own some: a remainder too small to split off, or room to be aligned in.
+     */
+    uint64_t doubt = excess(footprint_least(footprints), footprints->alignment) +
+                     study->widest_alignment + alignment_slack(footprints, study->trace, event.op);
     return (struct growth){
         .request = request,
         .grew_by = event.grew_by,
@@ -249,15 +262,26 @@ static void divide_heap(struct study *study, struct anatomy *anatomy)
     parts[PART_HOLES] = left;
 }
 
+/* If the heap last grew by just a block's size, its end is unused for that block's place. */
+static uint64_t tail_from_placement(const struct study *study, uint64_t tail)
+{
+    const struct footprints *footprints = &study->footprints;
+    uint64_t request = study->last.grew_by ? returned_block(study, study->last.op).size : 0;
+    bool took_step =
+        study->last.grew_by > footprint(footprints, request) + footprint_least(footprints);
+    return took_step ? 0 : least(tail, study->last.grew_by);
+}
+
 /* Each trial costs a pass over the trace, so it is made only if there is enough to gain. */
 static void try_other_placements(struct study *study, uint64_t holes)
 {
     const struct footprints *footprints = &study->footprints;
     struct symptoms *symptoms = &study->symptoms;
     uint64_t worthwhile = (uint64_t)(LEAST_GAIN * (double)study->placement->peak_heap);
+    holes += symptoms->misplaced_tail;
     if (holes <= worthwhile)
         return;
-    uint64_t used = excess(study->highest, study->lowest);
+    uint64_t used = excess(study->highest, study->lowest) + symptoms->misplaced_tail;
     uint64_t together = best_fit_heap(study->trace, footprints, 1, UINT64_MAX);
     symptoms->avoidable = least(excess(used, together), holes);
     holes -= symptoms->avoidable;
@@ -277,6 +301,7 @@ static void advise(struct study *study, struct arena *arena, struct anatomy *ana
     symptoms->has_merged = study->map.has_merged;
     symptoms->passed_over_gaps = study->suspect_count > 0;
     symptoms->is_collector = study->placement->is_collector;
+    symptoms->misplaced_tail = tail_from_placement(study, anatomy->parts[PART_TAIL]);
     try_other_placements(study, anatomy->parts[PART_HOLES]);
     advice_give(symptoms, arena, anatomy);
 }
@@ -289,6 +314,7 @@ void placement_study(const struct trace *trace, const struct placement *placemen
         .trace = trace,
         .placement = placement,
         .cells = allocate(trace->cell_count, sizeof *study.cells),
+        .is_aligned = allocate(trace->cell_count, sizeof *study.is_aligned),
         .footprints.alignment = most(placement->alignment, 1),
         .heap = least(placement->initial_heap, placement->peak_heap),
         .band_size = excess(placement->peak_heap, 1) / MAP_ROWS + 1,
@@ -306,6 +332,7 @@ void placement_study(const struct trace *trace, const struct placement *placemen
 
     gaps_release(&study.map);
     free(study.cells);
+    free(study.is_aligned);
     free(study.peak);
     free(study.suspects);
 }

@@ -286,6 +286,37 @@ static void made_up_allocators_get_their_advice(void **state)
     assert_float_equal(anatomy.advice[0].gain, 0.5, 0.001);
 }
 
+static void a_tail_is_blamed_on_the_step_only_if_one_was_taken(void **state)
+{
+    (void)state;
+    use_trace("a 0 1000\nf 0\na 1 2000\n");
+    ops[0] = (struct op_placement){0, 1000};
+    ops[1] = (struct op_placement){NO_OFFSET, 1000};
+    ops[2] = (struct op_placement){0, 3000};
+    study((struct placement){.peak_heap = 3000, .alignment = 8});
+    expect_advice("Use the free block at the end");
+    assert_float_equal(anatomy.advice[0].gain, 0.333, 0.001);
+    ops[2].heap = 5096;
+    study((struct placement){.peak_heap = 5096, .alignment = 8});
+    expect_advice("Grow the heap in smaller steps");
+}
+
+static void gaps_that_an_alignment_forces_get_no_advice(void **state)
+{
+    (void)state;
+    for (uint64_t alignment = 128; alignment <= 4096; alignment *= 32) {
+        FILE *file = begin_trace();
+        for (uint64_t i = 0; i < 100; i++) {
+            fprintf(file, "m %lu %lu 64\n", i, alignment);
+            ops[i] = (struct op_placement){i * alignment, i * alignment + 64};
+        }
+        end_trace(file);
+        study((struct placement){.peak_heap = ops[99].heap, .alignment = 8});
+        assert_int_equal(anatomy.advice_count, 0);
+        assert_int_equal(anatomy.needless_growths, 0);
+    }
+}
+
 static void a_block_that_is_only_referenced_still_counts(void **state)
 {
     (void)state;
@@ -324,6 +355,8 @@ int main(void)
         cmocka_unit_test(a_realloc_that_always_moves_is_named),
         cmocka_unit_test(heavy_tags_and_mixed_sizes_are_named),
         cmocka_unit_test(made_up_allocators_get_their_advice),
+        cmocka_unit_test(a_tail_is_blamed_on_the_step_only_if_one_was_taken),
+        cmocka_unit_test(gaps_that_an_alignment_forces_get_no_advice),
         cmocka_unit_test(a_block_that_is_only_referenced_still_counts),
         cmocka_unit_test(nonsense_from_a_worker_does_no_harm),
     };
