@@ -12,13 +12,14 @@ help_as_roff() {
         function literal(on) { if (on != verbatim) print on ? ".nf" : ".fi"; verbatim = on }
         function show(text) { gsub(/-/, "\\-", text); print text }
         /^$/ { literal(0); print ".PP"; next }
-        match($0, /^  (-., |    )--[^ ]+( [A-Z[][^ a-z]*)? /) {
+        match($0, /^  (-., |    )--[^ ]+( [A-Z[][^ a-z]*| [a-z]+\|[a-z|]+)? /) {
             literal(0)
             flag = substr($0, 1, RLENGTH - 1); about = substr($0, RLENGTH)
             sub(/^ +/, "", flag); sub(/^ +/, "", about)
             print ".TP"; show("\\fB" flag "\\fR"); show("\\&" about)
             next
         }
+        /^            / && !verbatim { sub(/^ +/, ""); show("\\&" $0); next }
         /^Usage: / { literal(1); show($0); next }
         /^ / { literal(1); show($0); next }
         { literal(0); show($0) }

@@ -87,6 +87,8 @@ completions() {
         contains "$(completions "$command" --)" --help
     done
     contains "$manual" $'.TP\n\\fB-m, --allocator A\\fR'
+    contains "$manual" $'.TP\n\\fB--basis time|work\\fR'
+    contains "$manual" $'...],\n\\&FILE.so'
 }
 
 @test "completion offers options, allocators, profiles and sources" {
