@@ -34,14 +34,25 @@ static const char **add_command(const char **next, const char *command)
     return next;
 }
 
+/* Where gdb stops if nothing fails. */
+static const char *first_function(const struct subject *subject)
+{
+    const char *const *names = subject->functions.of;
+    return names[ROLE_INIT] ? names[ROLE_INIT] : names[ROLE_MALLOC];
+}
+
 /* A crash stops gdb by itself. Any other failure is shown from the start of the guilty call. */
 static bool run_gdb(const struct pairing *pairing, const struct failure *damage,
                     struct launch *launch, struct error *error)
 {
-    const char *function = damage->fault.kind ? failure_function(pairing, damage) : "mm_init";
+    const char *function =
+        damage->fault.kind ? failure_function(pairing, damage) : first_function(pairing->subject);
+    if (strcmp(function, DRIVERS_REALLOC) == 0)
+        function = pairing->subject->functions.of[ROLE_MALLOC];
     const char *argv[16] = {"gdb", "-q", pairing->subject->worker};
     const char **next = add_command(argv + 3, "set breakpoint pending on");
-    bool stops = damage->fault.kind != FAULT_SIGNAL, at_op = stops && damage->op != NO_OP;
+    bool stops = damage->fault.kind != FAULT_SIGNAL,
+         at_op = stops && launch->page->job.stop_op != NO_OP;
     if (at_op)
         next = add_command(add_command(next, "break before_the_failing_op"), "run");
     if (stops && !strchr(function, ' '))
@@ -72,10 +83,14 @@ static bool debug(const struct pairing *pairing, struct launch *launch, struct a
         diagnosis_write(pairing, &finding, arena, &diagnosis);
         notice("%s:%lu: %s", pairing->trace->path, diagnosis.line, diagnosis.message);
     } else {
-        notice("mdriver: this build passes %s, so gdb stops at mm_init", pairing->trace->path);
+        notice("mdriver: this build passes %s, so gdb stops at %s", pairing->trace->path,
+               first_function(pairing->subject));
     }
     launch->page->job.stop_replay = finding.symptom.replay ? finding.symptom.replay : 1;
     launch->page->job.stop_op = finding.damage.op;
+    /* Before the first op, a malloc would be libc's. */
+    if (!finding.damage.fault.kind && !pairing->subject->functions.of[ROLE_INIT])
+        launch->page->job.stop_op = 0;
     launch->page->request = finding.request;
     return run_gdb(pairing, &finding.damage, launch, error);
 }

@@ -40,7 +40,7 @@ static const char *call_words(const struct writer *writer, const struct failure 
     const struct trace *trace = writer->pairing->trace;
     struct arena *arena = writer->arena;
     struct op op = trace->ops[failure->op];
-    const char *function = failure_function(writer->pairing, failure);
+    const char *function = op_function(writer->pairing, failure);
     const char *old = op_releases(op) || op_kind(op) == OP_DROP
                           ? block_words(trace, origin_of(trace, failure->op, op_cell(op)), arena)
                           : NULL;
@@ -94,9 +94,17 @@ static void add_source(struct writer *writer, const struct fault *fault)
 
 static void add_other_failure(struct writer *writer, const char *label, const struct failure *other)
 {
+    const struct trace *trace = writer->pairing->trace;
+    const struct fault *fault = &other->fault;
+    /* A payload is looked at before the call that frees it, so that call need not be to blame. */
+    const char *message =
+        fault->kind == FAULT_CHANGED
+            ? arena_format(writer->arena,
+                           "live id %" PRId64 " was found changed from byte %" PRIu64,
+                           trace_id(trace, fault->block), fault->value)
+            : fault_words(writer->pairing, other, writer->arena).message;
     add_detail(writer, arena_format(writer->arena, "%s, on line %lu: %s", label,
-                                    trace_line(writer->pairing->trace, other->op),
-                                    fault_words(writer->pairing, other, writer->arena).message));
+                                    trace_line(trace, other->op), message));
 }
 
 static const char *stale_cause(const struct writer *writer, const struct finding *finding)
@@ -113,8 +121,8 @@ static const char *stale_cause(const struct writer *writer, const struct finding
     }
     return arena_format(
         writer->arena,
-        "mm_init does not reset its globals%s%s%s, so one replay's state leaks into "
-        "the next.",
+        "%s does not reset its globals%s%s%s, so one replay's state leaks into the next.",
+        failure_function(writer->pairing, &(struct failure){.stage = STAGE_INIT}),
         names ? " (" : "", names ? names : "", names ? ")" : "");
 }
 
@@ -167,11 +175,14 @@ static void add_experiments(const struct writer *writer, const struct finding *f
         diagnosis->message = arena_format(writer->arena, "%s: %s", context, diagnosis->message);
 }
 
-static const char *debug_command(const struct pairing *pairing, struct arena *arena)
+static const char *debug_command(const struct pairing *pairing, const struct finding *finding,
+                                 struct arena *arena)
 {
     const char *flags = pairing->plan->debug_flags;
     if (pairing->subject->kind != SUBJECT_MEMLIB || !flags)
         return NULL;
+    if (pairing->plan->check_level == CHECK_PLACEMENT && !finding->request.placement_only)
+        flags = arena_format(arena, "%s -d %d", flags, CHECK_PAYLOADS);
     return arena_format(arena, "%s debug -m %s -f %s%s%s",
                         (char *)arena_adopt(arena, text_shell_word(program_invocation_name)),
                         (char *)arena_adopt(arena, text_shell_word(pairing->subject->spec)),
@@ -199,7 +210,7 @@ enum run_status diagnosis_write(const struct pairing *pairing, const struct find
         .message = words.message,
         .details = writer.details,
         .cause = words.cause,
-        .reproduce = symptom->stage == STAGE_SETUP ? NULL : debug_command(pairing, arena),
+        .reproduce = symptom->stage == STAGE_SETUP ? NULL : debug_command(pairing, finding, arena),
     };
     if (damage->op != NO_OP || damage->stage == STAGE_INIT)
         diagnosis->line = trace_line(pairing->trace, damage->op == NO_OP ? 0 : damage->op);

@@ -7,6 +7,7 @@
 #include "driver/base/text.h"
 #include "driver/diagnosis/investigate.h"
 #include "driver/diagnosis/tag_words.h"
+#include "driver/trace/summary.h"
 
 #define SAY(...) arena_format(scene->arena, __VA_ARGS__)
 
@@ -20,35 +21,43 @@ struct scene {
     struct arena *arena;
 };
 
-const char *failure_function(const struct pairing *pairing, const struct failure *failure)
+const char *op_function(const struct pairing *pairing, const struct failure *failure)
 {
-    static const char *const by_op[] = {[OP_MALLOC] = "mm_malloc",
-                                        [OP_FREE] = "mm_free",
-                                        [OP_MALLOC_SLOTS] = "mm_malloc",
-                                        [OP_CALLOC] = "mm_calloc",
-                                        [OP_MEMALIGN] = "mm_memalign",
-                                        [OP_REALLOC_NULL] = "mm_realloc",
-                                        [OP_REALLOC] = "mm_realloc",
-                                        [OP_REALLOC_TO_ZERO] = "mm_realloc",
-                                        [OP_FREE_NULL] = "mm_free",
-                                        [OP_WRITE] = "a write by the program",
-                                        [OP_STORE] = "a store by the program",
-                                        [OP_DROP] = "a drop of a root",
-                                        [OP_COLLECT] = "gc"};
-    if (failure->stage == STAGE_SETUP)
-        return "the allocator's start-up code";
-    if (failure->stage == STAGE_INIT)
-        return "mm_init";
-    if (failure->stage == STAGE_CHECKER && failure->fault.kind != FAULT_CHECKER)
-        return "the heap checker";
-    if (failure->op == NO_OP)
-        return "the allocator";
-    enum op_kind kind = op_kind(pairing->trace->ops[failure->op]);
+    static const char *const not_calls[1 << OP_KIND_BITS] = {[OP_WRITE] = "a write by the program",
+                                                             [OP_STORE] = "a store by the program",
+                                                             [OP_DROP] = "a drop of a root",
+                                                             [OP_COLLECT] = "gc"};
+    static const enum role roles[CALL_KINDS] = {[CALL_MALLOC] = ROLE_MALLOC,
+                                                [CALL_FREE] = ROLE_FREE,
+                                                [CALL_REALLOC] = ROLE_REALLOC,
+                                                [CALL_CALLOC] = ROLE_CALLOC,
+                                                [CALL_MEMALIGN] = ROLE_MEMALIGN};
+    static const struct function_names libc_names = LIBC_NAMES;
+    struct op op = pairing->trace->ops[failure->op];
+    enum op_kind kind = op_kind(op);
+    if (not_calls[kind])
+        return not_calls[kind];
     if (failure->in_collector && (kind == OP_MALLOC_SLOTS || kind == OP_FREE))
         return kind == OP_FREE ? "the collector" : "gc_malloc";
-    const char *name = by_op[kind];
-    bool plain = pairing->subject->kind == SUBJECT_MALLOC && *name == 'm';
-    return plain ? name + strlen("mm_") : name;
+    const struct subject *subject = pairing->subject;
+    const char *const *names =
+        subject->kind == SUBJECT_MALLOC ? libc_names.of : subject->functions.of;
+    const char *own = names[roles[op_call(op)]];
+    if (own)
+        return own;
+    /* The driver makes what is missing. Only for a realloc does that take two calls. */
+    return kind == OP_REALLOC ? DRIVERS_REALLOC
+                              : names[kind == OP_REALLOC_TO_ZERO ? ROLE_FREE : ROLE_MALLOC];
+}
+
+const char *failure_function(const struct pairing *pairing, const struct failure *failure)
+{
+    const char *init = pairing->subject->functions.of[ROLE_INIT];
+    if (failure->stage == STAGE_SETUP || failure->stage == STAGE_INIT)
+        return init && failure->stage == STAGE_INIT ? init : "the allocator's start-up code";
+    if (failure->stage == STAGE_CHECKER && failure->fault.kind != FAULT_CHECKER)
+        return "the heap checker";
+    return failure->op == NO_OP ? "the allocator" : op_function(pairing, failure);
 }
 
 const char *block_words(const struct trace *trace, size_t op, struct arena *arena)
@@ -103,7 +112,7 @@ static uint64_t payload_before(const struct trace *trace, size_t end)
 static struct fault_words no_memory(const struct scene *scene)
 {
     const struct fault *fault = scene->fault;
-    const char *what = fault->kind == FAULT_INIT ? "mm_init reported failure"
+    const char *what = fault->kind == FAULT_INIT ? SAY("%s reported failure", scene->function)
                                                  : SAY("%s returned NULL for %" PRIu64 " bytes",
                                                        scene->function, scene->request);
     bool static_heap = fault->heap_size == scene->pairing->buffer.size && fault->heap_size;
@@ -131,7 +140,8 @@ static struct fault_words no_memory(const struct scene *scene)
                         fault->heap_size, fault->value),
         .cause = live < fault->heap_size / 2
                      ? "Most of the heap holds no payload: freed blocks are not being reused, or "
-                       "not merged with their neighbours."
+                       "not merged with their neighbours, or lie too far apart. With a higher "
+                       "--heap-limit, `mdriver explain` tells which."
                      : "The heap is mostly payload, so this trace needs a higher --heap-limit."};
 }
 
@@ -185,11 +195,19 @@ static struct fault_words overlap(const struct scene *scene, bool collector)
                             "split off or merged as free."};
 }
 
+static bool shrinks(const struct scene *scene)
+{
+    if (scene->failure->op == NO_OP)
+        return false;
+    struct op op = scene->trace->ops[scene->failure->op];
+    return op_kind(op) == OP_REALLOC && scene->request < scene->trace->operands[op.argument].detail;
+}
+
 static struct fault_words wrong_byte(const struct scene *scene, bool collector)
 {
     const struct fault *fault = scene->fault;
     if (fault->block == NO_OP)
-        return (struct fault_words){.message = "mm_realloc lost the block's data"};
+        return (struct fault_words){.message = "realloc lost the block's data"};
     struct fault_words words = {
         .evidence = SAY("first wrong byte: byte %" PRIu64 " of the payload, at %s, is 0x%02" PRIx64
                         " and should be 0x%02" PRIx64,
@@ -206,8 +224,7 @@ static struct fault_words wrong_byte(const struct scene *scene, bool collector)
         words.message = SAY("%s, allocated on line %lu, lost its bytes from %" PRIu64 " on in %s",
                             victim(scene), trace_line(scene->trace, fault->block), fault->value,
                             scene->function);
-        words.cause = "The block is too small for its payload, so a footer or the next header lies "
-                      "on its last bytes: check the overhead that is added to a request.";
+        words.cause = TOO_SMALL_CAUSE;
     } else if (fault->kind == FAULT_REALLOC_LOST) {
         words.message =
             SAY("%s (%" PRIu64 " to %" PRIu64 " bytes) lost the data of %s from byte %" PRIu64,
@@ -221,8 +238,11 @@ static struct fault_words wrong_byte(const struct scene *scene, bool collector)
                             fault->value);
         words.cause = collector ? "The collector reclaimed, or wrote into, a block that is still "
                                   "reachable."
-                                : "A tag or a list link was written at the wrong address, or this "
-                                  "block was taken for a free one.";
+                      : shrinks(scene)
+                          ? "It copied more bytes than the smaller block holds, or split the old "
+                            "one at the wrong address."
+                          : "A tag or a list link was written at the wrong address, or this "
+                            "block was taken for a free one.";
     }
     return words;
 }

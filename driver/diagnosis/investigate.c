@@ -162,6 +162,9 @@ void investigate(const struct pairing *pairing, const struct failure *failure,
         return;
     }
 
+    /* A timed replay follows a byte through each realloc, whatever else is checked. */
+    if (kind == FAULT_REALLOC_LOST)
+        finding->request.placement_only = false;
     finding->repeats = (failure->replay == 1 && !failure->unchecked) ||
                        reproduce(pairing, finding, false) || reproduce(pairing, finding, true);
     finding->damage = finding->symptom;

@@ -33,6 +33,13 @@ struct fault_words tag_words(const struct pairing *pairing, const struct failure
     const char *tag = SAY("%s is 0x%" PRIx64, word, fault->found);
     const char *link = SAY("%s points to %s", word, address_words(fault, fault->found, arena));
 
+    uint64_t size = live ? op_size(pairing->trace->ops[fault->block], pairing->trace->operands) : 0;
+    if (fault->value == RULE_USED_FOOTER && fault->block == failure->op &&
+        fault->address - fault->block_address < size)
+        return (struct fault_words){
+            SAY("%s returned %s with no room for its footer", function, block), TOO_SMALL_CAUSE,
+            SAY("%s is inside the payload, and the header is 0x%" PRIx64, word, fault->expected)};
+
     switch (fault->value) {
     case RULE_GLOBAL:
         return stale_global(pairing, fault, function, arena);

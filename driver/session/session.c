@@ -17,6 +17,7 @@
 #include "driver/session/sandbox.h"
 
 #define TICK_SECONDS 0.02
+#define LIKELY_HANG_SHARE 0.25
 /* One op may copy or fault in the whole payload. */
 #define SLOWEST_BYTES_PER_SECOND 2.5e8
 /* How much longer than its checked replay an allocator's unchecked one may take. */
@@ -97,9 +98,13 @@ static enum outcome tick(struct session *session, struct watch *watch)
     double timeout = session->pairing.plan->timeout;
     if (resident > session_memory_limit())
         return TOO_LARGE;
+    bool is_overdue = timeout > 0 && watch->spent - watch->spent_at_replay > timeout;
+    /* A short timeout comes before a hang is certain, but one long op is the likelier cause. */
+    if (is_overdue)
+        patience -= session->hang_seconds * (1 - LIKELY_HANG_SHARE);
     if (watch->spent - watch->spent_at_progress > patience)
         return HUNG;
-    return timeout > 0 && watch->spent - watch->spent_at_replay > timeout ? OVERDUE : ANSWERED;
+    return is_overdue ? OVERDUE : ANSWERED;
 }
 
 static enum outcome await_answer(struct session *session, uint64_t replays)

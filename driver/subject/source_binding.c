@@ -5,8 +5,6 @@
 
 #include "driver/base/text.h"
 
-enum role { INIT, MALLOC, FREE, REALLOC, CALLOC, MEMALIGN, ROLE_COUNT };
-
 static const struct {
     const char *macro;
     unsigned parameter_count;
@@ -14,14 +12,13 @@ static const struct {
                        {"REALLOC", 2}, {"CALLOC", 2}, {"MEMALIGN", 2}};
 
 static const struct interface {
-    const char *names[ROLE_COUNT];
+    struct function_names names;
     bool needs_init, may_call_sbrk, has_buffer;
 } interfaces[] = {
-    {{"mm_init", "mm_malloc", "mm_free", "mm_realloc", "mm_calloc", "mm_memalign"},
-     .needs_init = true},
-    {{"InitMyMalloc", "MyMalloc", "MyFree"}, .may_call_sbrk = true, .has_buffer = true},
-    {{NULL, "mymalloc", "myfree", "myrealloc", "mycalloc"}, .may_call_sbrk = true},
-    {{"mm_init", "malloc", "free", "realloc", "calloc", "memalign"}, .may_call_sbrk = true},
+    {MM_NAMES, .needs_init = true},
+    {{{"InitMyMalloc", "MyMalloc", "MyFree"}}, .may_call_sbrk = true, .has_buffer = true},
+    {{{NULL, "mymalloc", "myfree", "myrealloc", "mycalloc"}}, .may_call_sbrk = true},
+    {LIBC_NAMES, .may_call_sbrk = true},
 };
 
 static const char *const foreign_functions[] = {
@@ -100,14 +97,17 @@ static void bind_roles(struct binder *binder, const char *source)
 {
     const struct interface *interface = binder->interface;
     for (int role = ROLE_COUNT - 1; role >= 0; role--) {
-        const char *name = interface->names[role];
+        const char *name = interface->names.of[role];
         const struct c_name *function = find(binder, name);
         unsigned wanted = roles[role].parameter_count;
-        bool required = role == MALLOC || role == FREE || (role == INIT && interface->needs_init);
+        bool required = role == ROLE_MALLOC || role == ROLE_FREE ||
+                        (role == ROLE_INIT && interface->needs_init);
         declare(binder, function);
-        if (is_callable(function) && function->parameter_count == wanted)
+        bool fits = is_callable(function) && function->parameter_count == wanted;
+        binder->binding.functions.of[role] = fits ? name : NULL;
+        if (fits)
             bind(binder, roles[role].macro, function);
-        else if (is_callable(function) && role <= REALLOC)
+        else if (is_callable(function) && role <= ROLE_REALLOC)
             binder->binding.problem =
                 arena_format(binder->arena, "%s: %s must take %u parameter%s, and takes %u", source,
                              name, wanted, plural(wanted), function->parameter_count);
@@ -187,10 +187,10 @@ static void route_calls(struct binder *binder)
 /* The first whose malloc is there; failing that, the first of which anything is. */
 static const struct interface *choose_interface(const struct binder *binder)
 {
-    static const enum role telling[] = {MALLOC, INIT, FREE};
+    static const enum role telling[] = {ROLE_MALLOC, ROLE_INIT, ROLE_FREE};
     for (size_t role = 0; role < COUNT_OF(telling); role++)
         for (size_t i = 0; i < COUNT_OF(interfaces); i++)
-            if (find(binder, interfaces[i].names[telling[role]])->is_defined)
+            if (find(binder, interfaces[i].names.of[telling[role]])->is_defined)
                 return &interfaces[i];
     return NULL;
 }

@@ -16,8 +16,9 @@
 #include "driver/subject/source_binding.h"
 
 #define LARGEST_EXPANSION ((size_t)16 << 20)
-#define LEAST_SET_ALIGNMENT 8 /* a block's layout may count on this much, even if less is checked \
-                               */
+#define LEAST_SET_ALIGNMENT                                               \
+    8 /* a block's layout may count on this much, even if less is checked \
+       */
 
 /* Course code was written for older compilers, whose warnings newer ones have made errors. */
 static const char dialect[] =
@@ -211,6 +212,7 @@ static bool compile(struct build *build)
         words_add(arguments, "-fdebug-prefix-map=%s=.", stage->jail);
     if (!run(build, &compilation))
         return false;
+    build->subject->functions = binding.functions;
     if (compilation.succeeded && adapted)
         build->subject->library = library;
     else if (compilation.succeeded)

@@ -25,12 +25,40 @@ struct build_options {
     bool untrusted;    /* grading: limit the compiler, and ignore the submission's config.h */
 };
 
+enum role {
+    ROLE_INIT,
+    ROLE_MALLOC,
+    ROLE_FREE,
+    ROLE_REALLOC,
+    ROLE_CALLOC,
+    ROLE_MEMALIGN,
+    ROLE_COUNT
+};
+
+/* What an allocator calls its functions; NULL for one that it lacks. */
+struct function_names {
+    const char *of[ROLE_COUNT];
+};
+#define MM_NAMES                                                                        \
+    {                                                                                   \
+        {                                                                               \
+            "mm_init", "mm_malloc", "mm_free", "mm_realloc", "mm_calloc", "mm_memalign" \
+        }                                                                               \
+    }
+#define LIBC_NAMES                                                       \
+    {                                                                    \
+        {                                                                \
+            "mm_init", "malloc", "free", "realloc", "calloc", "memalign" \
+        }                                                                \
+    }
+
 struct subject {
     const char *name; /* as results show it */
     const char *spec; /* as given to -m */
     enum subject_kind kind;
-    const char *library;   /* an absolute path; NULL for libc. A peer may be a bare soname */
-    const char *source;    /* the user's main source file, or NULL */
+    const char *library; /* an absolute path; NULL for libc. A peer may be a bare soname */
+    const char *source;  /* the user's main source file, or NULL */
+    struct function_names functions;
     const char *worker;    /* the worker program for its word size */
     uint64_t largest_heap; /* a built-in's own limit; else 0 */
     bool m32;

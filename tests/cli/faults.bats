@@ -215,6 +215,26 @@ plant() {
     contains "$output" "= 273"
 }
 
+@test "a diagnosis and its command use the source's own names for its functions" {
+    printf 'a 0 16\nc 1 10 10\n' >two.rep
+    cp "$DATA"/dropin/{bump.h,cs3650/*} .
+    sed -i 's/bump(size)/bump(size \/ 4)/' mymalloc.c
+    judge mymalloc.c two.rep
+    verdict invalid 2 "the payload from mymalloc"
+    run eval "$(jq -r .error.reproduce <<<"$row") <<<bt"
+    contains "$output" "#0  mymalloc (size=100)"
+    run mdriver debug -m "$DATA/dropin/libc-names.c" -f two.rep --headers . <<<bt
+    contains "$output" "#0  malloc (size=16)"
+}
+
+@test "a short copy is diagnosed in full even at -d 0, and a loop even under a short timeout" {
+    plant 10 exercise.rep -d 0
+    verdict invalid '[0-9]+' "mm_realloc (512 to 64 bytes) lost the data" "-d 1"
+    [[ $row != *"checked pass"* ]]
+    plant 14 exercise.rep --timeout 1
+    verdict timeout 19 "mm_malloc did not return"
+}
+
 @test "a reference that fails ends the run, and grades nobody" {
     mkdir -p class/ada
     cp "$ROOT/starter/mm.c" class/ada

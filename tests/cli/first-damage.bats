@@ -73,3 +73,18 @@ traced_back() {
     judge "$DATA/conduct/slabs.c:OVERHEAD=0" tight.rep
     verdict invalid 2 "returned live id 1 with a header that does not suit it"
 }
+
+@test "a footer that lies in its payload is blamed on the block's size" {
+    printf 'a 0 40\na 1 40\na 2 42\na 3 40\nf 3\n' >tight.rep
+    judge "$DATA/$TEXTBOOK:BUG=NO_ROOM_FOR_FOOTER" tight.rep
+    contains "$row" "live id 2 with no room for its footer"
+    contains "$row" "check the overhead"
+}
+
+@test "a realloc that shrinks a block and copies too much is told so" {
+    printf 'a 0 400\na 1 8\na 2 100\nf 1\nr 0 8\nf 2\n' >shrink.rep
+    cat "$DATA/$TEXTBOOK" - >long.c <<<'
+void *mm_realloc(void *old, size_t size) { return memcpy(mm_malloc(size), old, 100); }'
+    judge long.c shrink.rep
+    verdict invalid 5 "copied more bytes" "on line 6: live id 2 was found changed"
+}

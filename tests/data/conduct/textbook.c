@@ -30,6 +30,7 @@ enum bug {
     EXACT_FIT_FORGETS_BIT,
     FREE_FORGETS_FOOTER,
     FAILS_LATE,
+    NO_ROOM_FOR_FOOTER,
 };
 
 #ifndef BUG
@@ -232,7 +233,8 @@ void *mm_malloc(size_t request)
         return NULL;
     if (BUG == FAILS_LATE && request == 77777)
         return *(void *volatile *)NULL;
-    size_t size = (request + (FOOTERLESS ? 1 : 2) * WORD + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
+    size_t tags = FOOTERLESS || BUG == NO_ROOM_FOR_FOOTER ? 1 : 2;
+    size_t size = (request + tags * WORD + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
     size = size < SMALLEST ? SMALLEST : size;
     char *block = find_fit(size);
     if (!block && !(block = extend(size > CHUNK ? size : CHUNK)))
