@@ -267,9 +267,10 @@ static uint64_t tail_from_placement(const struct study *study, uint64_t tail)
 {
     const struct footprints *footprints = &study->footprints;
     uint64_t request = study->last.grew_by ? returned_block(study, study->last.op).size : 0;
-    bool took_step =
-        study->last.grew_by > footprint(footprints, request) + footprint_least(footprints);
-    return took_step ? 0 : least(tail, study->last.grew_by);
+    uint64_t needed = footprint(footprints, request), grew_by = study->last.grew_by;
+    bool by_its_size =
+        most(needed, grew_by) - least(needed, grew_by) <= footprint_least(footprints);
+    return by_its_size ? least(tail, grew_by) : 0;
 }
 
 /* Each trial costs a pass over the trace, so it is made only if there is enough to gain. */

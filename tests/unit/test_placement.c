@@ -299,6 +299,9 @@ static void a_tail_is_blamed_on_the_step_only_if_one_was_taken(void **state)
     ops[2].heap = 5096;
     study((struct placement){.peak_heap = 5096, .alignment = 8});
     expect_advice("Grow the heap in smaller steps");
+    ops[2].heap = 2500;
+    study((struct placement){.peak_heap = 2500, .alignment = 8});
+    expect_advice("Grow the heap in smaller steps");
 }
 
 static void gaps_that_an_alignment_forces_get_no_advice(void **state)
