@@ -32,7 +32,7 @@ struct comparison {
     const struct allocator_result *before, *after;
     struct change *changes; /* the traces in common, then the total if that is all of them */
     size_t count;
-    bool has_total;
+    bool has_total, reference_changed;
 };
 
 static const struct allocator_result *counterpart(const struct result *result, size_t index,
@@ -54,12 +54,36 @@ static double noise_of(const struct row *row)
     return hypot(row->spread, isfinite(row->libc_spread) ? row->libc_spread : row->spread);
 }
 
-static struct yardsticks yardsticks_of(const struct result *result, const struct result *baseline)
+/* The number of traces if it has none such. */
+static size_t find_trace(const struct allocator_result *allocator, const struct trace_result *trace)
+{
+    size_t at = 0;
+    while (at < allocator->trace_count && !same_trace(&allocator->traces[at], trace))
+        at++;
+    return at;
+}
+
+static bool reference_changed(const struct allocator_result *before,
+                              const struct allocator_result *after)
+{
+    for (size_t i = 0; i < after->trace_count; i++) {
+        size_t old = find_trace(before, &after->traces[i]);
+        if (old < before->trace_count &&
+            islessgreater(before->traces[old].reference_work, after->traces[i].reference_work))
+            return true;
+    }
+    return false;
+}
+
+/* A reference may have two paths, and its work moves a little with the compiler. */
+static struct yardsticks yardsticks_of(const struct result *result, const struct result *baseline,
+                                       bool other_work)
 {
     bool work_before = counts_work(baseline), work = counts_work(result);
-    bool one_reference =
-        strcmp(facts_setting(result, "reference"), facts_setting(baseline, "reference")) == 0;
-    return (struct yardsticks){work_before, work, work == work_before && (!work || one_reference)};
+    bool other_name =
+        strcmp(facts_setting(result, "reference"), facts_setting(baseline, "reference")) != 0;
+    return (struct yardsticks){work_before, work,
+                               work == work_before && !(other_name && other_work)};
 }
 
 static struct change change_of(struct row before, struct row after, struct yardsticks yardsticks)
@@ -89,13 +113,12 @@ static struct comparison compare(struct arena *arena, const struct result *resul
     struct comparison comparison = {.before = before, .after = after};
     if (!before)
         return comparison;
-    struct yardsticks yardsticks = yardsticks_of(result, baseline);
+    comparison.reference_changed = reference_changed(before, after);
+    struct yardsticks yardsticks = yardsticks_of(result, baseline, comparison.reference_changed);
     bool alike = true;
     comparison.changes = arena_allocate(arena, after->trace_count + 1, sizeof(struct change));
     for (size_t i = 0; i < after->trace_count; i++) {
-        size_t old = 0;
-        while (old < before->trace_count && !same_trace(&before->traces[old], &after->traces[i]))
-            old++;
+        size_t old = find_trace(before, &after->traces[i]);
         if (old == before->trace_count)
             continue;
         comparison.changes[comparison.count++] =
@@ -208,7 +231,10 @@ struct compared compare_describe(struct arena *arena, const struct result *resul
             NULL, arena_format(arena, "%s has nothing to compare with in the baseline\n",
                                display_name(arena, comparison.after->name, WIDEST_NAME))};
     struct compared compared = {comparison_table(arena, &comparison), ""};
-    if (!comparison.has_total)
+    if (comparison.reference_changed)
+        compared.remark =
+            "The reference's work has changed, so speeds and scores do not compare exactly.\n";
+    else if (!comparison.has_total)
         compared.remark =
             "The traces or their weights differ, so overall figures are not compared.\n";
     else if (result->weight == baseline->weight)

@@ -182,12 +182,18 @@ at_speed() {
 
 @test "a comparison names the settings that differ, and work against another reference is not compared" {
     local counted='.allocators |= .[:1] | .allocators[0].traces[] += {work: 10, reference_work: 10}'
-    variant old.json "$counted"' | .settings += [{name: "reference", value: "implicit"}] | .allocators[0].relative_speed = 50'
+    variant old.json "$counted"' | .settings += [{name: "reference", value: "implicit"}] | .allocators[0].relative_speed = 50
+        | .allocators[0].traces[].reference_work = 500'
     variant new.json "$counted"' | .settings += [{name: "reference", value: "segregated"}]'
     run -1 mdriver report new.json --baseline old.json --max-regression 0.05 --report page
     contains "$output" "its speed was not measured as it was in the baseline"
     contains "$output" "the runs differ in: reference"
     grep -q "the runs differ in: reference" page/index.html
+    variant moved.json "$counted"' | .settings += [{name: "reference", value: "./segregated.c"}]'
+    run -0 mdriver report new.json --baseline moved.json --max-regression 0
+    jq '.settings[-1].value = "segregated"' old.json >edited.json
+    run -1 mdriver report new.json --baseline edited.json --max-regression 0.05
+    contains "$output" "The reference's work has changed"
 }
 
 @test "a report does not replace the baseline that it is compared with" {
