@@ -167,6 +167,8 @@ bool heat_run(struct run *run, size_t first_entrant, size_t entrant_count, size_
     for (size_t i = 0; i < heat.pair_count; i++) {
         if (i % heat.row_length == 0 && !plan->check_only)
             compare_with_baseline(&heat, &heat.pairs[i]);
+        if (run->reference_work && heat.pairs[i].is_baseline)
+            run->reference_work[first_trace + i / heat.row_length] = heat.pairs[i].outcome->work;
         session_close(&heat.pairs[i].session);
         pair_pass_on_remarks(&heat.pairs[i]);
     }

@@ -26,6 +26,7 @@ struct run {
     struct entrant baseline;       /* libc, or the reference whose work is counted */
     double loop_seconds, loop_ops; /* the replay loop with no allocator */
     double steps_done, step_count; /* for the progress line */
+    double *reference_work;        /* NULL, or where to put that of each trace */
 };
 
 /* Fills in those traces' results, for those entrants. */

@@ -77,20 +77,6 @@ static void enter(void *context, size_t index)
     run->entrants[index].buffer = subject_buffer(subject, arena);
 }
 
-bool plan_prepare_reference(const struct plan *plan, struct arena *arena, struct subject *reference,
-                            struct error *error)
-{
-    struct build_options build = plan->build;
-    build.untrusted = false; /* it is no submission, and its folder may hold the whole class */
-    if (!subject_prepare(plan->work_reference ? plan->work_reference : "libc", &build, arena,
-                         reference, error))
-        return false;
-    if (plan->work_reference && (reference->build_error || reference->kind != SUBJECT_MEMLIB))
-        return fail(error, STATUS_BAD_INPUT, "the reference %s cannot be built from source\n%s",
-                    reference->name, reference->build_error ? reference->build_error : "");
-    return true;
-}
-
 static bool choose_baseline(struct run *run, struct subject *baseline, struct error *error)
 {
     const struct plan *plan = run->plan;
@@ -100,7 +86,15 @@ static bool choose_baseline(struct run *run, struct subject *baseline, struct er
             return fail(error, STATUS_BAD_INPUT,
                         "the work of %s cannot be counted: it is not built from source",
                         plan->subjects[i].name);
-    return plan_prepare_reference(plan, &run->result->arena, baseline, error);
+    struct build_options build = plan->build;
+    build.untrusted = false; /* it is no submission, and its folder may hold the whole class */
+    if (!subject_prepare(plan->work_reference ? plan->work_reference : "libc", &build,
+                         &run->result->arena, baseline, error))
+        return false;
+    if (plan->work_reference && (baseline->build_error || baseline->kind != SUBJECT_MEMLIB))
+        return fail(error, STATUS_BAD_INPUT, "the reference %s cannot be built from source\n%s",
+                    baseline->name, baseline->build_error ? baseline->build_error : "");
+    return true;
 }
 
 /* What depends on the trace and not on the run is worked out once for all allocators. */
@@ -155,4 +149,22 @@ bool plan_run(const struct plan *plan, struct result *result, struct error *erro
     parallel_for(plan->subject_count, add_remarks, &run);
     machine_describe(result, run.loop_ops > 0 ? run.loop_seconds / run.loop_ops : NAN);
     return true;
+}
+
+const double *plan_count_reference(const struct plan *plan, struct arena *arena,
+                                   struct error *error)
+{
+    struct subject baseline;
+    struct result scratch = {0};
+    struct run run = {.plan = plan,
+                      .result = &scratch,
+                      .entrants = &(struct entrant){0},
+                      .reference_work = arena_allocate(arena, plan->trace_count, sizeof(double))};
+    bool counted = choose_baseline(&run, &baseline, error);
+    for (size_t trace = 0, traces; counted && trace < plan->trace_count; trace += traces) {
+        traces = traces_in_heat(plan, trace, 1);
+        counted = heat_run(&run, 0, 0, trace, traces, error);
+    }
+    arena_release(&scratch.arena);
+    return counted ? run.reference_work : NULL;
 }

@@ -10,8 +10,8 @@
  * means that the run itself could not be done.
  */
 bool plan_run(const struct plan *plan, struct result *result, struct error *error);
-/* What plan_run measures the others against: the reference for work, or else libc. */
-bool plan_prepare_reference(const struct plan *plan, struct arena *arena, struct subject *reference,
-                            struct error *error);
+/* Runs the plan's reference alone. Returns its work on each trace, NAN if skipped; or NULL. */
+const double *plan_count_reference(const struct plan *plan, struct arena *arena,
+                                   struct error *error);
 
 #endif

@@ -71,7 +71,7 @@ static bool check_plan(const struct plan *plan, struct error *error)
         if (access(plan->build.extra_sources[i], R_OK) != 0)
             return fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", plan->build.extra_sources[i],
                         strerror(errno));
-    if (!compiler_takes_flags(plan->build.cflags, error))
+    if (!compiler_takes_flags(plan->build.cflags, plan->build.m32, error))
         return false;
     for (size_t i = 0; i < plan->trace_count; i++)
         if (plan->traces[i].trace->peak_payload <= plan->heap_limit)

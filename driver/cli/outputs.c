@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "driver/base/input.h"
+#include "driver/base/text.h"
 #include "reports/class.h"
 
 enum { USUAL_WIDTH = 100, LEAST_WIDTH = 20, MOST_WIDTH = 1000, DETAILED = 2 };
@@ -67,7 +68,7 @@ static bool open_file(struct outputs *outputs, struct output *output, const stru
         outputs->text = NULL;
         path = "-";
     }
-    return output_open(output, path, error);
+    return output_spares(path, NULL, error) && output_open(output, path, error);
 }
 
 /* The files need not exist yet. */
@@ -115,6 +116,11 @@ bool outputs_open(struct outputs *outputs, const struct arguments *arguments, st
 
 bool output_spares(const char *output, const char *input, struct error *error)
 {
+    /* Any source or header may be part of an allocator, a reference or a submission. */
+    if (output && (text_ends_with(output, ".c") || text_ends_with(output, ".h")) &&
+        access(output, F_OK) == 0)
+        return fail(error, STATUS_BAD_INPUT,
+                    "the output would overwrite an input or other source code, %s", output);
     return !output || !input || strcmp(output, "-") == 0 || !input_is_same_file(output, input) ||
            fail(error, STATUS_BAD_INPUT, "the output would overwrite an input, %s", input);
 }

@@ -254,9 +254,7 @@ bool setup_prepare_one(struct setup *setup, struct error *error)
 bool setup_spares_inputs(const struct setup *setup, const char *output, struct error *error)
 {
     const struct plan *plan = &setup->plan;
-    /* Any source or header may be part of an allocator, a reference or a submission. */
-    bool is_code = output && (text_ends_with(output, ".c") || text_ends_with(output, ".h"));
-    bool spared = !is_code || output_spares(output, output, error);
+    bool spared = output_spares(output, NULL, error);
     for (enum layer layer = LAYER_CONFIG; layer < LAYER_DEFAULT; layer++) {
         const struct node *root = setup->settings.files[layer];
         spared = spared && (!root || output_spares(output, root->file, error));

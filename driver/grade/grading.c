@@ -18,7 +18,7 @@ struct cohort {
     struct store store;
     struct result *result; /* an allocator has a name once it is graded */
     size_t graded;
-    const struct trace_result *reference; /* for saved results; NULL until one needs it */
+    const double *reference_work; /* for saved results; NULL until one needs it */
 };
 
 struct group {
@@ -164,23 +164,11 @@ static bool renew_reference(struct cohort *cohort, struct allocator_result *save
 {
     if (!cohort->plan.work_reference)
         return true;
-    if (!cohort->reference) {
-        struct plan plan = cohort->plan;
-        struct subject subject;
-        struct result measured = {0};
-        plan.subjects = &subject;
-        plan.subject_count = 1;
-        bool ran = plan_prepare_reference(&plan, &measured.arena, &subject, error) &&
-                   plan_run(&plan, &measured, error);
-        take_over(cohort->grading, &measured);
-        if (!ran)
-            return false;
-        cohort->reference = measured.allocators->traces;
-    }
-    for (size_t i = 0; i < saved->trace_count; i++)
-        if (saved->traces[i].status == RUN_OK)
-            saved->traces[i].reference_work = cohort->reference[i].reference_work;
-    return true;
+    if (!cohort->reference_work)
+        cohort->reference_work = plan_count_reference(&cohort->plan, &cohort->result->arena, error);
+    for (size_t i = 0; cohort->reference_work && i < saved->trace_count; i++)
+        saved->traces[i].reference_work = cohort->reference_work[i];
+    return cohort->reference_work != NULL;
 }
 
 static bool resume(struct cohort *cohort, struct error *error)

@@ -40,6 +40,12 @@ bool folder_is_among(const char *path, const char *const *others, size_t count)
     return false;
 }
 
+/* A folder with source files is a submission, whatever else was written there. */
+static bool is_gradebook(const char *path)
+{
+    return class_is_in(path) && sources_fingerprint(path) == 0;
+}
+
 bool roster_read(struct roster *roster, const char *folder, const char *const *others,
                  size_t other_count, struct arena *arena, struct error *error)
 {
@@ -54,7 +60,7 @@ bool roster_read(struct roster *roster, const char *folder, const char *const *o
         struct stat status;
         if (stat(path, &status) != 0 ||
             (S_ISDIR(status.st_mode) && !folder_is_among(path, others, other_count) &&
-             !class_is_in(path)))
+             !is_gradebook(path)))
             roster->submissions[roster->count++] = (struct submission){
                 .name = name, .folder = path, .file_stem = class_file_stem(name, arena)};
         else if (fnmatch("*.@(c|zip|tar|tgz|gz|xz|bz2|zst|7z|rar)", name,

@@ -51,13 +51,9 @@ bool store_open(struct store *store, const char *folder, const struct plan *plan
     if (!compiler_identify(&compiler, error))
         return false;
     const char *texts[] = {MDRIVER_VERSION, getenv("CC"), build->cflags};
-    const uint64_t numbers[] = {plan->alignment,
-                                plan->heap_limit,
-                                plan->check_level,
-                                build->m32,
-                                build->count_work,
-                                compiler,
-                                (uint64_t)(plan->timeout * 1e6)};
+    const uint64_t numbers[] = {
+        plan->alignment, plan->heap_limit,  plan->check_level, build->heap_limit,
+        build->m32,      build->count_work, compiler,          (uint64_t)(plan->timeout * 1e6)};
     uint64_t hash = hash_bytes(HASH_START, numbers, sizeof numbers);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_text(hash, texts[i]);

@@ -44,13 +44,14 @@ bool compiler_identify(uint64_t *identity, struct error *error)
     return ran;
 }
 
-bool compiler_takes_flags(const char *cflags, struct error *error)
+bool compiler_takes_flags(const char *cflags, bool m32, struct error *error)
 {
     if (!cflags)
         return true;
     struct arena arena = {0};
     struct compilation run = {.arguments.arena = &arena};
     const char *macros;
+    words_add_each(&run.arguments, m32 ? "-m32" : "");
     bool taken = words_add_quoted(&run.arguments, cflags, "the compiler flags", error) &&
                  probe(&run, &macros, error);
     /* A flag such as -include may name a file that each submission brings. */

@@ -9,6 +9,6 @@
 /* A number that differs between makes, versions and targets. */
 bool compiler_identify(uint64_t *identity, struct error *error);
 /* Fails if the compiler refuses them. `cflags` may be NULL. */
-bool compiler_takes_flags(const char *cflags, struct error *error);
+bool compiler_takes_flags(const char *cflags, bool m32, struct error *error);
 
 #endif

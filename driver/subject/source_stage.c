@@ -177,8 +177,10 @@ static bool copy_plain(struct copier *copier, const char *from, const char *to, 
         stage->rejected = is_needed ? stage->rejected : NULL;
         return true;
     }
-    copier->bytes += length;
-    if (++copier->files > MOST_FILES || copier->bytes > MOST_BYTES)
+    /* What is needed is the instructor's, or has been counted with its folder. */
+    copier->bytes += is_needed ? 0 : length;
+    copier->files += !is_needed;
+    if (copier->files > MOST_FILES || copier->bytes > MOST_BYTES)
         stage->rejected = "the submission has more than 500 source files, or 16 MiB of them";
     bool written = write_bytes(stage, to, text, length, copier->error);
     free(text);

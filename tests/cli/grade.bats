@@ -172,10 +172,15 @@ EOF
     ln -s "$(command -v clang)" tools/cc
     PATH=$PWD/tools:$PATH run -0 env -u CC "$MDRIVER" "${flags[@]}"
     contains "$output" 'Measured 1;'
+    mdriver "${flags[@]}"
+    run -0 mdriver "${flags[@]}" --heap-limit 4G
+    contains "$output" 'Measured 1;'
 }
 
 @test "saved results get the present reference and weights, and the reference may lie beside the class" {
     submit class/ann
+    submit class/bob CRASHES
+    mkdir class/cat
     touch class/ann/unused{1..300}.h unused{1..300}.h
     mkdir deep
     echo '#define SPIN 0' >deep/tune.h
@@ -198,7 +203,7 @@ EOF
     mkdir lib
     echo 'typedef int student_t;' >class/ann/both.h
     echo 'typedef int course_t;' >lib/both.h
-    touch lib/only.h
+    touch lib/only.h lib/unused{1..300}.h
     printf '#include "both.h"\ncourse_t y;\n' >lib/util.c
     echo 'cflags: null' >course.yaml
     flags=(grade class -t traces --source lib/util.c --alignment 16 --heap-limit 3M --config course.yaml)
@@ -224,6 +229,10 @@ EOF
     run -2 mdriver grade class/ann -t traces --config faulty.yaml --gradescope faulty.yaml
     run -2 mdriver -m class/ann/mm.c -t traces --json class/ann/mm.h
     run -2 mdriver report grades/results.json --report grades
+    run -2 mdriver report grades/results.json --json class/ann/mm.c
+    run -2 mdriver convert --from rep traces/small.rep -o class/ann/mm.c
+    run -2 mdriver generate "$ROOT/traces/workloads/tiny.yaml" -o class/ann/mm.h
+    run -2 mdriver record -o class/ann/mm.c -- true
     [ "$before" = "$(cat class/ann/* ./*.yaml traces/* grades/{grades.csv,index.html})" ]
 }
 
@@ -242,6 +251,16 @@ EOF
     [ ! -e class/first/feedback/bob.txt ]
     mdriver grade class -t traces
     [ "$(wc -l <grades/grades.csv)" = 3 ]
+    submit class/first
+    mdriver grade class -t traces
+    [[ $(row first) == *ok ]]
+}
+
+@test "flags are tried at the word size that they are for" {
+    [[ -x $BUILD/worker32 ]] || skip "this machine builds no 32-bit code"
+    submit class/ann
+    mdriver grade class -t traces --m32 --cflags -march=i686
+    [[ $(row ann) == *ok ]]
 }
 
 write_course() {
