@@ -31,6 +31,7 @@ static struct {
     size_t root_count;
     uint64_t threshold; /* with more bytes in use than this, a collection is due */
     uint64_t collections, bytes_reclaimed;
+    bool has_freed; /* or moved a block, since the last collection: garbage may still refer to it */
 } collector;
 
 /*
@@ -64,6 +65,7 @@ static void collect(slot_t pinned)
     if (collector.root_count)
         live = mark_from(collector.roots, collector.root_count, live);
     collector.collections++;
+    collector.has_freed = false;
     collector.bytes_reclaimed += space.taken - live.bytes;
     collector.threshold = live.bytes + allowance(live);
     begin_sweep(live.bytes);
@@ -139,6 +141,7 @@ void mm_free(void *payload)
     if (!payload)
         return;
     finish_sweep();
+    collector.has_freed = true;
     struct block *block = payload_block(payload);
     space.taken -= block_size(block);
     release(block, block_size(block));
@@ -154,6 +157,7 @@ static void *resize_in_place(struct block *block, size_t size, size_t slots)
         span += free_size(*tag_before(block));
         if (span < size)
             return NULL;
+        collector.has_freed = true;
         start = block_previous(block);
         holes_remove(start);
         memmove(block_payload(start), block_payload(block), old_size - BOTH_TAGS);
@@ -263,7 +267,12 @@ int gc_is_live(const void *payload)
 
 int mm_check(void)
 {
-    return space_is_sound() && references_are_sound(collector.roots, collector.root_count);
+    enum { DEEPEST_PATH = 256 };
+    bool dangling = false;
+    size_t budget = space.taken / sizeof(slot_t);
+    return space_is_sound(&dangling) && (!dangling || collector.has_freed) &&
+           paths_are_sound(collector.roots, collector.root_count, dangling ? DEEPEST_PATH : 0,
+                           &budget);
 }
 
 size_t mm_alignment(void)

@@ -47,6 +47,23 @@ static inline bool references_are_sound(slot_t *slots, size_t count)
     return true;
 }
 
+/* Checks what the slots lead to, as far as the `budget` of slots goes: there are no marks to use.
+ */
+static inline bool paths_are_sound(slot_t *slots, size_t count, int depth, size_t *budget)
+{
+    if (!references_are_sound(slots, count))
+        return false;
+    for (size_t i = 0; i < count && depth > 0; i++) {
+        size_t next = slots[i] ? object_slots(payload_block(slots[i])) : 0;
+        if (next == 0 || next > *budget)
+            continue;
+        *budget -= next;
+        if (!paths_are_sound(slots[i], next, depth - 1, budget))
+            return false;
+    }
+    return true;
+}
+
 /* The map is a block. Ahead of the sweep it has a bit for itself and each of the `marked` blocks.
  */
 static inline bool map_is_sound(size_t marked)
@@ -63,7 +80,8 @@ static inline bool map_is_sound(size_t marked)
     return bits == marked + 1 && map_has(map, space.end);
 }
 
-static inline bool space_is_sound(void)
+/* Sets *dangling if any block in use refers to one that is not. */
+static inline bool space_is_sound(bool *dangling)
 {
     if (!space.end || !heap_fences_hold(&space.heap))
         return false;
@@ -78,9 +96,9 @@ static inline bool space_is_sound(void)
         bool is_free = is_run || !is_in_use(block);
         if (is_free && swept && after_free)
             return false;
-        if (!is_free && !(references_are_sound(block_payload(block), object_slots(block)) &&
-                          (swept || map_has(space_map(), block))))
+        if (!is_free && !swept && !map_has(space_map(), block))
             return false;
+        *dangling |= !is_free && !references_are_sound(block_payload(block), object_slots(block));
         if (is_run || !is_free)
             taken += size;
         else if (swept)

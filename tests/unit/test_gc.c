@@ -284,6 +284,21 @@ TEST(the_checker_sees_damage)
     expect_caught(&roots[0], (tag_t)((uintptr_t)holder ^ (uintptr_t)hole));
 }
 
+TEST(only_garbage_may_refer_to_a_block_that_is_gone)
+{
+    for (int moves = 0; moves < 2; moves++) {
+        roots[1] = mm_malloc(16);
+        void **holder = prepend(&roots[0], 2, 0);
+        holder[1] = roots[1];
+        prepend(&roots[0], 2, 0);
+        roots[1] = mm_realloc(roots[1], moves ? 1000 : 0);
+        assert_false(mm_check());
+        roots[0] = NULL;
+        assert_true(mm_check());
+        gc();
+    }
+}
+
 TEST(the_checker_sees_damage_during_a_sweep)
 {
     struct block *survivor = survivor_awaiting_sweep(), *map = survivor;
@@ -319,6 +334,7 @@ int main(void)
         ON_A_NEW_HEAP(calloc_clears_what_garbage_left),
         ON_A_NEW_HEAP(realloc_stays_in_place_where_it_can),
         ON_A_NEW_HEAP(the_checker_sees_damage),
+        ON_A_NEW_HEAP(only_garbage_may_refer_to_a_block_that_is_gone),
         ON_A_NEW_HEAP(the_checker_sees_damage_during_a_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
