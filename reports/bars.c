@@ -147,8 +147,12 @@ static const char *text_heading(struct arena *arena, const struct bar_chart *cha
 void bars_text_script(FILE *script, struct arena *arena, const struct bar_chart *chart, int width)
 {
     int names = 0, texts = 0;
+    const char **labels = arena_allocate(arena, chart->bar_count, sizeof *labels);
+    for (size_t i = 0; i < chart->bar_count; i++)
+        labels[i] = chart->bars[i].name;
+    display_names(arena, labels, chart->bar_count, width * 2 / 5);
     for (size_t i = 0; i < chart->bar_count; i++) {
-        int name = display_width(display_name(arena, chart->bars[i].name, width * 2 / 5));
+        int name = display_width(labels[i]);
         int text = display_width(chart->bars[i].text);
         names = name > names ? name : names;
         texts = text > texts ? text : texts;
@@ -166,8 +170,8 @@ void bars_text_script(FILE *script, struct arena *arena, const struct bar_chart 
             plot_string(arena, text_heading(arena, chart)));
     for (size_t i = 0; i < count; i++) {
         const struct bar *bar = &chart->bars[i];
-        fprintf(script, "set label %s at character 0, first %zu\n",
-                plot_string(arena, display_name(arena, bar->name, names)), i);
+        fprintf(script, "set label %s at character 0, first %zu\n", plot_string(arena, labels[i]),
+                i);
         fprintf(script, "set label %s at character %d, first %zu right\n",
                 plot_string(arena, bar->text), width - 1, i);
         if (isfinite(bar->mark))

@@ -132,7 +132,6 @@ bool column_measured(enum column_name name, const struct row *row)
 static struct cell column_cell(const struct grid *grid, enum column_name name,
                                const struct row *row)
 {
-    enum { WIDEST_NAME = 60 };
     const void *value = (const char *)row + columns[name].offset;
     enum format format = columns[name].format;
     if (!column_measured(name, row)) {
@@ -143,13 +142,24 @@ static struct cell column_cell(const struct grid *grid, enum column_name name,
                      : name == COLUMN_SCORE || (row->total && grid->has_total) ? TONE_STRONG
                                                                                : TONE_PLAIN;
     if (format == AS_TEXT)
-        return (struct cell){display_name(grid->arena, *(const char *const *)value, WIDEST_NAME),
-                             tone};
+        return (struct cell){*(const char *const *)value, tone};
     struct short_text text = format <= AS_TALLY  ? format_count(*(const uint64_t *)value)
                              : format <= AS_HEAP ? size_text(*(const uint64_t *)value)
                                                  : format_number(format, *(const double *)value);
     bool resident = row->resident && (name == COLUMN_UTILIZATION || name == COLUMN_HEAP);
     return grid_text(grid, tone, "%s%s", resident ? "~" : "", text.text);
+}
+
+/* Makes the users' text in a column printable and short. */
+static void fit_names(const struct grid *grid, struct cell *cells)
+{
+    enum { WIDEST_NAME = 60 };
+    const char **names = arena_allocate(grid->arena, grid->row_count, sizeof *names);
+    for (size_t i = 0; i < grid->row_count; i++)
+        names[i] = cells[i].text;
+    display_names(grid->arena, names, grid->row_count, WIDEST_NAME);
+    for (size_t i = 0; i < grid->row_count; i++)
+        cells[i].text = names[i];
 }
 
 struct cell *column_add(struct grid *grid, const char *group, enum column_name name,
@@ -164,6 +174,8 @@ struct cell *column_add(struct grid *grid, const char *group, enum column_name n
         grid_add_column(grid, group, columns[name].heading, columns[name].format == AS_TEXT);
     for (size_t i = 0; i < grid->row_count; i++)
         cells[i] = column_cell(grid, name, &rows[i]);
+    if (columns[name].format == AS_TEXT)
+        fit_names(grid, cells);
     return cells;
 }
 

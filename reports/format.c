@@ -1,7 +1,9 @@
 #include "reports/format.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -85,14 +87,55 @@ size_t display_prefix(const char *text, int width)
     return (size_t)(end - text);
 }
 
-char *display_name(struct arena *arena, const char *name, int width)
+/* Keeps `head` columns of its start. */
+static char *shortened(struct arena *arena, char *text, int width, int head)
 {
-    char *text = arena_adopt(arena, text_printable(name));
-    int excess = display_width(text) - width, head = width / 3;
+    int excess = display_width(text) - width;
     if (excess <= 0)
         return text;
     return arena_format(arena, "%.*s…%s", (int)display_prefix(text, head), text,
                         text + display_prefix(text, head + excess + 1));
+}
+
+char *display_name(struct arena *arena, const char *name, int width)
+{
+    return shortened(arena, arena_adopt(arena, text_printable(name)), width, width / 3);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static size_t count_distinct(char *const *texts, size_t count, int width, int head)
+{
+    struct arena arena = {0};
+    char **sorted = arena_allocate(&arena, count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = shortened(&arena, texts[i], width, head);
+    qsort(sorted, count, sizeof *sorted, by_text);
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        distinct += i == 0 || strcmp(sorted[i - 1], sorted[i]) != 0;
+    arena_release(&arena);
+    return distinct;
+}
+
+void display_names(struct arena *arena, const char **names, size_t count, int width)
+{
+    char **texts = arena_allocate(arena, count, sizeof *texts);
+    for (size_t i = 0; i < count; i++)
+        texts[i] = arena_adopt(arena, text_printable(names[i]));
+    int best = width / 3;
+    size_t all = count_distinct(texts, count, INT_MAX, 0),
+           most = count_distinct(texts, count, width, best);
+    for (int head = width - 1; head >= 0 && most < all; head--) {
+        size_t distinct = count_distinct(texts, count, width, head);
+        best = distinct > most ? head : best;
+        most = distinct > most ? distinct : most;
+    }
+    for (size_t i = 0; i < count; i++)
+        names[i] = shortened(arena, texts[i], width, best);
 }
 
 void print_wrapped(FILE *out, const char *lead, const char *text, int width)

@@ -29,6 +29,8 @@ int display_width(const char *text);
 size_t display_prefix(const char *text, int width);
 /* Printable, and with its middle left out if it is wider than `width`. */
 char *display_name(struct arena *arena, const char *name, int width);
+/* The same in place for names that stand together, cut where that keeps the most of them apart. */
+void display_names(struct arena *arena, const char **names, size_t count, int width);
 /* Prints printable text in lines of `width`. Later ones are indented as far as `lead` reaches. */
 void print_wrapped(FILE *out, const char *lead, const char *text, int width);
 

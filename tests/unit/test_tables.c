@@ -180,6 +180,20 @@ static void csv_is_safe_for_spreadsheets(void **state)
     arena_release(&result.arena);
 }
 
+static void long_names_are_cut_where_they_agree(void **state)
+{
+    (void)state;
+    struct arena arena = {0};
+    const char *names[] = {"fit=best,order=lifo,step=4096", "fit=best,order=fifo,step=4096",
+                           "short"};
+    assert_string_equal(display_name(&arena, names[0], 18), display_name(&arena, names[1], 18));
+    display_names(&arena, names, 3, 18);
+    assert_string_equal(names[0], "fit=best,order=li…");
+    assert_string_equal(names[1], "fit=best,order=fi…");
+    assert_string_equal(names[2], "short");
+    arena_release(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +205,7 @@ int main(void)
         cmocka_unit_test(like_failures_are_folded),
         cmocka_unit_test(what_all_allocators_share_is_said_once),
         cmocka_unit_test(csv_is_safe_for_spreadsheets),
+        cmocka_unit_test(long_names_are_cut_where_they_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
