@@ -9,6 +9,8 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+enum { LONGEST_SAMPLE_NANOSECONDS = 2000000, LEAST_WAIT_NANOSECONDS = 50000 };
+
 static uint64_t now(void)
 {
     return clock_nanoseconds(CLOCK_MONOTONIC);
@@ -194,8 +196,10 @@ static uint64_t time_replays(struct stopwatch *stopwatch, uint64_t replays)
     bool work_between =
         stopwatch->logging || (rig->owns_heap && (rig->leftover_count || rig->allocator.collect));
     uint64_t clock_cost = work_between ? replays * clock_picoseconds(rig->report) / 1000 : 0;
-    uint64_t total = 0, start = now();
-    for (uint64_t i = 0; i < replays; i++) {
+    uint64_t total = 0, start = now(), done = 0;
+    /* libgc's collection between two replays can take a thousand times as long as they do. */
+    uint64_t deadline = rig->owns_heap ? start + LONGEST_SAMPLE_NANOSECONDS : UINT64_MAX;
+    for (; done < replays && start < deadline; done++) {
         uintptr_t digest = replay(stopwatch);
         if (work_between)
             total += now() - start;
@@ -207,7 +211,7 @@ static uint64_t time_replays(struct stopwatch *stopwatch, uint64_t replays)
         if (work_between)
             start = now();
     }
-    total = work_between ? total : now() - start;
+    total = work_between ? total * replays / done : now() - start;
     return total > clock_cost + replays ? total - clock_cost : replays;
 }
 
@@ -250,6 +254,12 @@ void stopwatch_count_work(struct stopwatch *stopwatch)
     rig_end_replay(stopwatch->rig);
 }
 
+/* Grows while the worker waits for a core. */
+static uint64_t time_off_core(void)
+{
+    return now() - clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
 /* An interrupt or a page fault hits an op in one replay; what the allocator does hits it in all. */
 void stopwatch_clock_ops(struct stopwatch *stopwatch, uint64_t replays)
 {
@@ -258,7 +268,10 @@ void stopwatch_clock_ops(struct stopwatch *stopwatch, uint64_t replays)
     uint64_t (*collections)(void) = rig->allocator.collections;
     prepare(stopwatch);
     clock_picoseconds(rig->report);
+    /* libgc's heap lasts, so it collects at other ops in each replay: one replay's must do. */
+    bool pauses_move = collections && rig->owns_heap, replaces = true;
     for (uint64_t round = 0; round < replays; round++) {
+        uint64_t waited = time_off_core();
         rig_begin_replay(rig);
         rig->report->stage = STAGE_OP;
         uint64_t collected = collections ? collections() : 0;
@@ -271,12 +284,12 @@ void stopwatch_clock_ops(struct stopwatch *stopwatch, uint64_t replays)
             collected = collections ? collections() : 0;
             struct op_duration duration = {taken < UINT32_MAX ? (uint32_t)taken : UINT32_MAX,
                                            collected != before};
-            /* libgc's heap lasts, so it collects at other ops in each replay: keep the first. */
-            bool comparable =
-                !collections || !rig->owns_heap || duration.collected == durations[i].collected;
-            if (round == 0 || (comparable && duration.nanoseconds < durations[i].nanoseconds))
+            bool comparable = !pauses_move || duration.collected == durations[i].collected;
+            if (replaces || (comparable && duration.nanoseconds < durations[i].nanoseconds))
                 durations[i] = duration;
         }
+        replaces =
+            replaces && pauses_move && (int64_t)(time_off_core() - waited) > LEAST_WAIT_NANOSECONDS;
         rig_end_replay(rig);
     }
 }
