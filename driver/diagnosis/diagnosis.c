@@ -144,6 +144,7 @@ static enum run_status status_of(const struct pairing *pairing, const struct fin
     case FAULT_INIT:
     case FAULT_NULL:
         return fault->value || pairing->subject->kind != SUBJECT_MEMLIB ||
+                       failure_is_at_largest_heap(&finding->symptom, pairing) ||
                        (fault->heap_size && fault->heap_size == pairing->buffer.size)
                    ? RUN_OUT_OF_MEMORY
                    : RUN_INVALID;

@@ -118,6 +118,10 @@ static struct fault_words no_memory(const struct scene *scene)
     bool static_heap = fault->heap_size == scene->pairing->buffer.size && fault->heap_size;
     if (static_heap || scene->pairing->subject->kind != SUBJECT_MEMLIB)
         return (struct fault_words){.message = what};
+    if (failure_is_at_largest_heap(scene->failure, scene->pairing))
+        return (struct fault_words){
+            .message = SAY("out of memory: %s, as this allocator's largest heap is %s", what,
+                           size_text(scene->pairing->subject->largest_heap).text)};
     if (!fault->value)
         return (struct fault_words){
             .message = SAY("%s, though mem_sbrk never failed", what),
@@ -138,7 +142,9 @@ static struct fault_words no_memory(const struct scene *scene)
                        what, live, size_text(scene->pairing->plan->heap_limit).text),
         .evidence = SAY("heap: %" PRIu64 " bytes, and mem_sbrk refused %" PRIu64 " more",
                         fault->heap_size, fault->value),
-        .cause = live < fault->heap_size / 2
+        .cause = scene->failure->stage == STAGE_INIT || scene->failure->op == 0
+                     ? "The limit is less than the allocator takes to begin with."
+                 : live < fault->heap_size / 2
                      ? "Most of the heap holds no payload: freed blocks are not being reused, or "
                        "not merged with their neighbours, or lie too far apart. With a higher "
                        "--heap-limit, `mdriver explain` tells which."
@@ -376,8 +382,12 @@ struct fault_words fault_words(const struct pairing *pairing, const struct failu
         return (struct fault_words){
             .message = SAY("the payload from %s, at 0x%" PRIx64 ", is not %" PRIu64 "-byte aligned",
                            scene->function, fault->address, fault->value),
-            .cause = "The padding before the first block, and every block's size, must keep each "
-                     "payload aligned; if the course asks for less, set --alignment."};
+            .cause =
+                asks && op_kind(trace->ops[failure->op]) == OP_MEMALIGN &&
+                        trace->operands[trace->ops[failure->op].argument].detail == fault->value
+                    ? "The request itself asks for that alignment."
+                    : "The padding before the first block, and every block's size, must keep each "
+                      "payload aligned; if the course asks for less, set --alignment."};
     case FAULT_OUTSIDE:
         return outside(scene);
     case FAULT_OVERLAP:

@@ -22,6 +22,18 @@ bool failure_suggests_too_small(const struct failure *failure, const struct trac
     return size - fault->value < LARGEST_TAGS && fault->value > size / 2;
 }
 
+bool failure_is_at_largest_heap(const struct failure *failure, const struct pairing *pairing)
+{
+    const struct trace *trace = pairing->trace;
+    uint64_t largest = pairing->subject->largest_heap;
+    if (!largest || failure->fault.kind != FAULT_NULL || failure->fault.value ||
+        failure->op == NO_OP || !op_allocates(trace->ops[failure->op]))
+        return false;
+    /* Tags, and a collector's map, take a little of it. */
+    return failure->fault.heap_size + op_size(trace->ops[failure->op], trace->operands) >
+           largest - largest / 64;
+}
+
 static bool run_trial(const struct pairing *pairing, struct trial trial, struct session *session)
 {
     struct error ignored;

@@ -25,5 +25,7 @@ void investigate(const struct pairing *pairing, const struct failure *failure,
 bool fault_is_near_heap(const struct fault *fault);
 /* A write by an allocation into the last bytes of a payload: its block is too small. */
 bool failure_suggests_too_small(const struct failure *failure, const struct trace *trace);
+/* A built-in returned NULL because its heap could not be any larger. */
+bool failure_is_at_largest_heap(const struct failure *failure, const struct pairing *pairing);
 
 #endif

@@ -56,8 +56,9 @@ static size_t alignment_needed(const struct rig *rig, struct op op, size_t size)
     /* C lets malloc align a block only as strictly as a type that fits in it. */
     if (rig->owns_heap && size < 2 * SMALLEST_CLASS && alignment > SMALLEST_CLASS)
         alignment = SMALLEST_CLASS;
+    /* jemalloc does not align an empty block, which no program can tell by using it. */
     if (op_kind(op) == OP_MEMALIGN && rig->allocator.calls.allocate_aligned &&
-        rig->operands[op.argument].detail > alignment)
+        (size > 0 || !rig->owns_heap) && rig->operands[op.argument].detail > alignment)
         alignment = (size_t)rig->operands[op.argument].detail;
     return alignment;
 }

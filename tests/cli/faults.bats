@@ -176,6 +176,18 @@ plant() {
     contains "$output" "this allocator's largest heap"
 }
 
+@test "a limit that is too small, or a built-in's own, is not blamed on a bug" {
+    echo 'a 0 1' >one.rep
+    for allocator in tuned gc; do
+        judge $allocator one.rep --heap-limit 16
+        verdict out-of-memory 1 "less than the allocator takes to begin with"
+    done
+    printf 'a 0 2200000000\na 1 16\nf 0\na 2 2300000000\n' >large.rep
+    run -1 mdriver -m explicit -c large.rep --heap-limit 16G -d 0
+    contains "$output" "large.rep:4: out of memory"
+    contains "$output" "largest heap is 4.0 GiB"
+}
+
 @test "bugs that stock drivers miss are caught" {
     plant 6 blind-spots/scribble-no-realloc.rep
     verdict invalid 8 "mm_free changed live id 1"

@@ -11,6 +11,12 @@ load verdict
     done
 }
 
+@test "a peer need not align an empty block" {
+    printf 'm 0 4096 0\nm 1 4096 0\nm 2 4096 1\n' >empty.rep
+    judge jemalloc empty.rep
+    verdict ok null
+}
+
 @test "libc is its own baseline" {
     judge libc "$DATA/faulty/exercise.rep"
     holds '.ops_per_sec == .libc_ops_per_sec'
