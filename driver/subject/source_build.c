@@ -22,10 +22,11 @@
 
 /* Course code was written for older compilers, whose warnings newer ones have made errors. */
 static const char dialect[] =
-    "-std=gnu17 -fgnu89-inline -fcommon -DDRIVER -DSHUSH -g -pipe -fno-builtin-malloc "
-    "-fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -Wreturn-type -Wparentheses "
-    "-Wuninitialized -Wno-error=implicit-function-declaration -Wno-error=implicit-int "
-    "-Wno-error=int-conversion -Wno-error=incompatible-pointer-types -Wno-error=return-type";
+    "-std=gnu17 -fgnu89-inline -fcommon -fsigned-char -DDRIVER -DSHUSH -g -pipe "
+    "-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -Wreturn-type "
+    "-Wparentheses -Wuninitialized -Wno-error=implicit-function-declaration "
+    "-Wno-error=implicit-int -Wno-error=int-conversion -Wno-error=incompatible-pointer-types "
+    "-Wno-error=return-type";
 
 /*
  * Some count on globals lying in the order written; unused ones still go, and so are not heap.

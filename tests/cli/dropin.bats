@@ -260,6 +260,12 @@ END
     verdict ok null
 }
 
+@test "plain char is signed, whatever the compiler's default" {
+    handout csapp
+    echo '_Static_assert((char)-1 < 0, "as on x86");' >>mm.c
+    CC="cc -funsigned-char" runs mm.c
+}
+
 @test "a missing compiler, or a missing 32-bit one, is the machine's lack" {
     CC=./absent refused 3 "Install the package gcc" -m "$DATA/dropin/cs170.c"
     CC=false refused 3 gcc-multilib -m "$DATA/dropin/cs170.c" --m32
