@@ -2,6 +2,7 @@
 #ifndef WORKER_REGISTERS_H
 #define WORKER_REGISTERS_H
 
+#include <signal.h>
 #include <ucontext.h>
 
 #include "driver/worker/protocol.h"
@@ -40,7 +41,14 @@ static inline void set_system_call_result(ucontext_t *context, long result)
 static inline enum access faulting_access(const ucontext_t *context)
 {
 #ifdef __aarch64__
-    (void)context;
+    enum { CLASS_SHIFT = 26, CLASS_MASK = 0x3f, DATA_ABORT = 0x24, ABORT_WRITE = 1 << 6 };
+    /* A list of records follows the registers. One holds the exception's syndrome. */
+    const unsigned char *next = context->uc_mcontext.__reserved;
+    for (const struct esr_context *record; (record = (const void *)next)->head.magic;
+         next += record->head.size)
+        if (record->head.magic == ESR_MAGIC &&
+            (record->esr >> CLASS_SHIFT & CLASS_MASK) == DATA_ABORT)
+            return record->esr & ABORT_WRITE ? ACCESS_WRITE : ACCESS_READ;
     return ACCESS_UNKNOWN;
 #else
     enum { PAGE_FAULT_WRITE = 2 };

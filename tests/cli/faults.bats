@@ -72,7 +72,7 @@ plant() {
 
 @test "fault 12: a read before the heap" {
     plant 12
-    verdict invalid 24 "8 bytes before the start of the heap" mm_free
+    verdict invalid 24 "mm_free read 8 bytes before the start of the heap"
 }
 
 @test "fault 13: a NULL dereference" {
