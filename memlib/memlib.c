@@ -22,9 +22,14 @@ static struct {
     void (*watcher)(size_t old_size, size_t new_size);
 } heap;
 
+size_t mem_slack_end(size_t size)
+{
+    return (size + MEM_SLACK + mem_pagesize() - 1) & ~(mem_pagesize() - 1);
+}
+
 static bool open_pages(size_t size)
 {
-    size_t wanted = (size + MEM_SLACK + mem_pagesize() - 1) & ~(mem_pagesize() - 1);
+    size_t wanted = mem_slack_end(size);
     if (mprotect(heap.start + heap.opened, wanted - heap.opened, PROT_READ | PROT_WRITE) != 0)
         return false;
     heap.opened = wanted;

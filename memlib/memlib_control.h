@@ -27,5 +27,7 @@ intptr_t mem_refused_request(void);
  */
 #define MEM_SLACK 4096
 void mem_watch(void (*watcher)(size_t old_size, size_t new_size));
+/* Where a heap of `size` bytes may start to fault: at the page boundary after its slack. */
+size_t mem_slack_end(size_t size);
 
 #endif

@@ -70,9 +70,8 @@ const char *block_words(const struct trace *trace, size_t op, struct arena *aren
 
 const char *address_words(const struct fault *fault, uint64_t address, struct arena *arena)
 {
-    enum { JUST_PAST = 1 << 16 };
     uint64_t offset = address - fault->heap_start;
-    return fault->heap_start && offset < fault->heap_size + JUST_PAST
+    return fault->heap_start && offset < fault->heap_size + GUARD_REACH
                ? arena_format(arena, "heap offset 0x%" PRIx64, offset)
                : arena_format(arena, "address 0x%" PRIx64, address);
 }

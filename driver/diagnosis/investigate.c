@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SWEEPS_PER_ROUND = 32, MOST_REPLAYS = 8, GUARD_REACH = 1 << 16, LARGEST_TAGS = 16 };
+enum { SWEEPS_PER_ROUND = 32, MOST_REPLAYS = 8, LARGEST_TAGS = 16 };
 
 bool fault_is_near_heap(const struct fault *fault)
 {

@@ -21,6 +21,9 @@ struct finding {
 void investigate(const struct pairing *pairing, const struct failure *failure,
                  struct finding *finding);
 
+/* With 64 KiB pages, the guard can start more than a page past the break. */
+enum { GUARD_REACH = 1 << 17 };
+
 /* An access that the guard pages around the heap stopped. */
 bool fault_is_near_heap(const struct fault *fault);
 /* A write by an allocation into the last bytes of a payload: its block is too small. */

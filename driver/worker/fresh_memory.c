@@ -13,10 +13,12 @@ static unsigned char untouched[MEM_SLACK];
 static struct report *watching;
 static uint64_t growing_op;
 
+/* All the way to the guard, so that what is caught does not depend on the size of a page. */
 static void verify_past(size_t heap_size)
 {
     const unsigned char *past = (unsigned char *)mem_heap_lo() + heap_size;
-    if (memcmp(past, untouched, MEM_SLACK) == 0)
+    size_t rest = mem_slack_end(heap_size) - heap_size - MEM_SLACK;
+    if (memcmp(past, untouched, MEM_SLACK) == 0 && memcmp(past + MEM_SLACK, past, rest) == 0)
         return;
     size_t at = 0;
     while (past[at] == *untouched)
@@ -37,8 +39,8 @@ static void on_growth(size_t old_size, size_t new_size)
         growing_op = watching->op;
         verify_past(old_size);
     }
-    char *unfilled = (char *)mem_heap_lo() + old_size + MEM_SLACK;
-    size_t growth = new_size - old_size;
+    char *unfilled = (char *)mem_heap_lo() + mem_slack_end(old_size);
+    size_t growth = mem_slack_end(new_size) - mem_slack_end(old_size);
     size_t end = growth < FILLED_AT_EACH_END ? growth : FILLED_AT_EACH_END;
     memset(unfilled, *untouched, end);
     if (growth > end)
@@ -51,7 +53,7 @@ void fresh_memory_watch(unsigned char filler, struct report *report)
     growing_op = NO_OP;
     memset(untouched, filler, sizeof untouched);
     mem_open_page_below(true);
-    memset((char *)mem_heap_lo() - WATCHED_BELOW, filler, WATCHED_BELOW + MEM_SLACK);
+    memset((char *)mem_heap_lo() - WATCHED_BELOW, filler, WATCHED_BELOW + mem_slack_end(0));
     mem_watch(on_growth);
 }
 

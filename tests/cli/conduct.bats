@@ -42,6 +42,14 @@ merging_trace() {
     holds 'any(.notes[]; contains("before the start of the heap"))'
 }
 
+@test "a write past the break is caught at any distance, whatever the size of a page" {
+    echo 'a 0 8' >one.rep
+    for distance in 5000 10000 70000; do
+        judge "$DATA/conduct/stray.c:DISTANCE=$distance" one.rep
+        verdict invalid 1 "wrote past the end of the heap, at the break + $distance"
+    done
+}
+
 @test "each allocator is called from nearby, and timed from an address of its own" {
     echo 'a 0 8' >one.rep
     local caller=$DATA/conduct/caller.c
