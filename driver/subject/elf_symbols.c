@@ -75,6 +75,15 @@ static void read_table(struct reader *reader, uint64_t type)
         read_symbol(reader, at, names, type == SHT_DYNSYM);
 }
 
+static bool runs_here(uint64_t machine)
+{
+#ifdef __aarch64__
+    return machine == EM_AARCH64;
+#else
+    return machine == EM_X86_64 || machine == EM_386;
+#endif
+}
+
 bool elf_symbols_read(const char *path, struct arena *arena, struct elf_symbols *table,
                       struct error *error)
 {
@@ -92,6 +101,7 @@ bool elf_symbols_read(const char *path, struct arena *arena, struct elf_symbols 
     *table = (struct elf_symbols){
         .is_32_bit = reader.narrow,
         .is_library = MEMBER(&reader, 0, Ehdr, e_type) == ET_DYN,
+        .is_foreign = !runs_here(MEMBER(&reader, 0, Ehdr, e_machine)),
         .symbols = arena_adopt(arena, reader.symbols),
         .count = reader.count,
     };

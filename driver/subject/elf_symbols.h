@@ -18,6 +18,7 @@ struct elf_symbol {
 /* Only what the file defines. */
 struct elf_symbols {
     bool is_32_bit, is_library;
+    bool is_foreign; /* for another family of processors */
     const struct elf_symbol *symbols;
     size_t count;
 };

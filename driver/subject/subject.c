@@ -178,6 +178,11 @@ static bool prepare_library(const struct preparation *job)
     if (!table.is_library)
         return fail(job->error, STATUS_BAD_INPUT,
                     "%s is not a shared library; link it with -shared", job->target);
+    /* The loader would say that there is no such file. */
+    if (table.is_foreign)
+        return fail(job->error, STATUS_BAD_INPUT,
+                    "%s was compiled for another kind of processor; build it on this machine",
+                    job->target);
     if (job->options->m32 && !table.is_32_bit)
         return fail(job->error, STATUS_BAD_INPUT, "%s is 64-bit code; leave out --m32",
                     job->target);

@@ -286,6 +286,13 @@ END
     refused 2 "libc has no parameters" -m libc:fit=best
 }
 
+@test "a library for another processor is refused as that" {
+    cp "$BUILD/allocators/explicit.so" foreign.so
+    # Byte 18 is e_machine, and 243 is RISC-V.
+    printf '\363' | dd of=foreign.so bs=1 seek=18 conv=notrunc status=none
+    refused 2 "another kind of processor" -m foreign.so
+}
+
 @test "a copy of a built-in allocator or collector runs as a user's source" {
     cp "$ROOT/allocators/gc.c" collector.c
     judge collector.c "$DATA/dropin/two.rep"
