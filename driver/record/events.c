@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <unistd.h>
 
@@ -10,10 +11,18 @@
 
 enum { CALLS_AHEAD = 16 };
 
+/* The program may be storing to the journal. The fence keeps later reads behind this one. */
+static bool read_in_order(int file, void *bytes, size_t size, size_t offset)
+{
+    bool whole = pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
+    atomic_thread_fence(memory_order_acquire);
+    return whole;
+}
+
 static uint64_t read_count(int file, size_t offset)
 {
     uint64_t count;
-    return pread(file, &count, sizeof count, (off_t)offset) == sizeof count ? count : 0;
+    return read_in_order(file, &count, sizeof count, offset) ? count : 0;
 }
 
 /* Returns the words that the call takes, or 0 if `words` does not start with a whole one. */
@@ -94,8 +103,10 @@ static void finish_image(struct event_reader *reader, const struct launched_proc
 {
     int file = open_journal(reader, process);
     struct event_journal head;
-    /* A journal that found no room is shorter, and empty. */
-    if (pread(file, &head, sizeof head, 0) == sizeof head) {
+    size_t counts = offsetof(struct event_journal, buffer);
+    /* Counts first, then their words. A journal that found no room is shorter, and empty. */
+    if (read_in_order(file, &head, counts, 0) &&
+        read_in_order(file, head.buffer, sizeof head.buffer, counts)) {
         reader->cut_short |= head.cut_short != 0;
         uint64_t spilled = head.spilled, buffered = head.total - spilled;
         /* A process that is still running may have been refilling its buffer. */
