@@ -326,7 +326,8 @@ bool report_json_load(const char *path, struct result *result, struct error *err
         return fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
     char *bytes = NULL;
     size_t length = 0;
-    for (size_t room = 1 << 20; length <= MOST_BYTES && !feof(in) && !ferror(in); room *= 2) {
+    for (size_t room = 1 << 20; !bytes || (length <= MOST_BYTES && !feof(in) && !ferror(in));
+         room *= 2) {
         room = room > MOST_BYTES ? MOST_BYTES + 1 : room;
         bytes = must(realloc(bytes, room));
         length += fread(bytes + length, 1, room - length, in);

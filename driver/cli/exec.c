@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "driver/base/crash.h"
 #include "driver/base/home.h"
 #include "driver/base/text.h"
 #include "driver/cli/arguments.h"
@@ -12,6 +11,7 @@
 #include "driver/record/shared.h"
 #include "driver/record/survivors.h"
 #include "driver/subject/subject.h"
+#include "driver/worker/protocol.h"
 #include "memlib_control.h"
 
 static const struct flag flags[] = {

@@ -121,8 +121,8 @@ void transcript_warn(const struct transcript *transcript, const char *name)
         notice("%s: skipped %" PRIu64 " free%s of blocks that were never seen", name,
                transcript->unknown_frees, plural(transcript->unknown_frees));
     if (transcript->missed_frees)
-        notice("%s: supplied %" PRIu64 " missing free%s of blocks whose address was used again: "
-                                       "the log lacks calls, or mixes processes",
+        notice("%s: supplied %" PRIu64 " missing free%s of blocks whose address was used again, "
+               "as happens if a log lacks calls or mixes processes",
                name, transcript->missed_frees, plural(transcript->missed_frees));
 }
 

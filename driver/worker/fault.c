@@ -5,7 +5,6 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#include "driver/base/crash.h"
 #include "driver/worker/registers.h"
 #include "driver/worker/rig.h"
 

@@ -22,6 +22,8 @@ enum {
     WORKER_FILES
 };
 
+/* The signals that a program brings on itself, for an initializer. */
+#define CRASH_SIGNALS SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP
 /* Asks a worker to say where it is, and end. */
 #define SIGNAL_WHERE SIGALRM
 #define NO_OFFSET UINT64_MAX

@@ -199,7 +199,7 @@ static uint64_t time_replays(struct stopwatch *stopwatch, uint64_t replays)
     uint64_t total = 0, start = now(), done = 0;
     /* libgc's collection between two replays can take a thousand times as long as they do. */
     uint64_t deadline = rig->owns_heap ? start + LONGEST_SAMPLE_NANOSECONDS : UINT64_MAX;
-    for (; done < replays && start < deadline; done++) {
+    do {
         uintptr_t digest = replay(stopwatch);
         if (work_between)
             total += now() - start;
@@ -210,7 +210,7 @@ static uint64_t time_replays(struct stopwatch *stopwatch, uint64_t replays)
             return 0;
         if (work_between)
             start = now();
-    }
+    } while (++done < replays && start < deadline);
     total = work_between ? total * replays / done : now() - start;
     return total > clock_cost + replays ? total - clock_cost : replays;
 }

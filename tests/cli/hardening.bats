@@ -218,7 +218,7 @@ measurements() {
     grep -q '^ada,' earlier/*.csv
     run -3 limited -f 8 "grade class -f t.rep --weight 0.1"
     contains "$output" "cannot write grades/"
-    diff -r --exclude=feedback earlier "$WORK/grades"
+    diff -r earlier "$WORK/grades"
     nothing_left
 }
 
