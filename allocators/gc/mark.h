@@ -69,6 +69,18 @@ static __attribute__((noinline)) struct tally mark_by_reversal(slot_t *payload, 
     }
 }
 
+/*
+ * Fetches the header of a block far ahead in a table, and of the first child of one that has
+ * arrived by now. Junk in place of a child does no harm. Unless this is inlined, gcc drops it.
+ */
+static inline __attribute__((always_inline)) void fetch_ahead(slot_t *next)
+{
+    slot_t *nearer = next[LOOK_AHEAD / 2];
+    __builtin_prefetch((void *)((uintptr_t)next[LOOK_AHEAD] - sizeof(tag_t)));
+    if (nearer)
+        __builtin_prefetch((void *)((uintptr_t)nearer[0] - sizeof(tag_t)));
+}
+
 /* Marks all that the roots lead to, depth first. There is at least one. */
 static inline struct tally mark_from(slot_t *roots, size_t count, struct tally tally)
 {
@@ -96,7 +108,7 @@ static inline struct tally mark_from(slot_t *roots, size_t count, struct tally t
             next = top->next;
             end = top->end;
             if (end - next > LOOK_AHEAD)
-                __builtin_prefetch((void *)((uintptr_t)next[LOOK_AHEAD] - sizeof(tag_t)));
+                fetch_ahead(next);
         }
     }
 }
