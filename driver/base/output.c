@@ -1,6 +1,7 @@
 #include "driver/base/output.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,9 @@ bool output_open(struct output *output, const char *path, struct error *error)
     struct stat existing;
     bool standard = strcmp(path, "-") == 0;
     bool exists = !standard && stat(path, &existing) == 0;
-    bool replaces = exists && S_ISREG(existing.st_mode);
+    /* The file behind a descriptor is the shell's, and may hold other output. */
+    bool is_descriptor = fnmatch("/@(dev/std*|dev/fd/*|proc/*/fd/*)", path, FNM_EXTMATCH) == 0;
+    bool replaces = exists && S_ISREG(existing.st_mode) && !is_descriptor;
     /* Resolving a link keeps it a link. */
     char *resolved = replaces ? realpath(path, NULL) : NULL;
     *output = (struct output){.path = resolved ? resolved : must(strdup(path))};
@@ -39,7 +42,7 @@ bool output_open(struct output *output, const char *path, struct error *error)
     if (standard) {
         output->stream = stdout;
     } else if (exists && !replaces) {
-        output->stream = fopen(path, "we");
+        output->stream = fopen(path, is_descriptor ? "ae" : "we");
     } else if (!exists || access(path, W_OK) == 0) {
         output->draft = draft_beside(output->path);
         output->stream = fopen(output->draft, "wxe");

@@ -1,3 +1,6 @@
+#include <string.h>
+
+#include "driver/base/input.h"
 #include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/outputs.h"
@@ -32,7 +35,11 @@ static bool spares_command(const struct arguments *arguments, struct error *erro
     for (size_t i = 0; i < arguments->operand_count; i++)
         if (!output_spares(output, arguments->operands[i], error))
             return false;
-    return output_spares(output, "/dev/stdin", error);
+    return output_spares(output, "/dev/stdin", error) &&
+           (!input_is_same_file(output, "/dev/stdout") ||
+            strncmp(output, "/dev/", strlen("/dev/")) == 0 ||
+            fail(error, STATUS_BAD_INPUT, "the trace would replace the program's output in %s",
+                 output));
 }
 
 int command_record(int argc, char **argv)

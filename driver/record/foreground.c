@@ -86,6 +86,14 @@ static int await_signal(struct pastime pastime, long *pause, const sigset_t *all
     return sigtimedwait(all, sent, &(struct timespec){.tv_nsec = *pause});
 }
 
+static void pass_on(const siginfo_t *sent, pid_t to)
+{
+    if (sent->si_code == SI_QUEUE)
+        sigqueue(to, sent->si_signo, sent->si_value);
+    else
+        kill(to, sent->si_signo);
+}
+
 /* Returns once the child has ended, and leaves it to be reaped. */
 static void relay_signals(pid_t child, struct witness witness, const sigset_t *all,
                           struct pastime pastime)
@@ -106,8 +114,9 @@ static void relay_signals(pid_t child, struct witness witness, const sigset_t *a
         if (number < 0 || number == SIGCHLD || sent.si_pid == getpid())
             continue;
         asked_to_stop |= number == SIGTSTP;
-        if (!witness_saw(witness, number) || (getpgid(child) != getpgrp() && sent.si_pid != child))
-            kill(child, number);
+        bool to_group = witness_saw(witness, number);
+        if (!to_group || (getpgid(child) != getpgrp() && sent.si_pid != child))
+            pass_on(&sent, sent.si_pid == child ? getppid() : child);
     }
 }
 
@@ -173,6 +182,18 @@ bool foreground_run(char *const *argv, char *const *variables, struct pastime pa
     ending->name = process_name_of(ending->pid);
     waitpid(ending->pid, &ending->status, 0);
     return true;
+}
+
+void foreground_allow_interrupts(void)
+{
+    static const int numbers[] = {SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+    sigset_t interrupts;
+    sigemptyset(&interrupts);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        take_signal(numbers[i]); /* it was for the program */
+        sigaddset(&interrupts, numbers[i]);
+    }
+    sigprocmask(SIG_UNBLOCK, &interrupts, NULL);
 }
 
 static void end_by_fatal_signal(void)

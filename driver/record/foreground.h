@@ -33,6 +33,8 @@ struct pastime {
  */
 bool foreground_run(char *const *argv, char *const *variables, struct pastime pastime,
                     struct ending *ending, struct error *error);
+/* Afterwards, for work that may wait for ever. */
+void foreground_allow_interrupts(void);
 
 /* Call before any scratch file is made, so that those are removed before a signal ends mdriver. */
 void foreground_prepare(void);

@@ -65,6 +65,8 @@ static bool write_own_trace(struct recording *recording, struct error *error)
     struct output *output = &recording->output;
     if (!command)
         return true;
+    if (!recording->to_files)
+        foreground_allow_interrupts(); /* a pipe's reader may never read */
     if ((recording->to_files && !output_open(output, recording->path, error)) ||
         !head_start_copy(&recording->head_start, output->stream, error) ||
         !finish_trace(recording, command, reader, output, recording->path, error))

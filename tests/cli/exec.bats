@@ -88,6 +88,21 @@ BARE=$DATA/programs/bare_mm.c
     contains "$output" "the program handed back"
 }
 
+@test "an allocator that exits, or hands out more than its heap, has failed" {
+    run -1 mdriver exec -m "$BARE" --cflags -DEXITS -- "$PROGRAMS/known_calls"
+    contains "$output" "the allocator called exit(0)"
+    run -1 mdriver exec -m "$BARE" --cflags -DFALLS_SHORT -- "$PROGRAMS/known_calls"
+    contains "$output" "do not lie within its heap"
+}
+
+@test "a signal handler may fork, or exit and free, in the middle of a call" {
+    build_program handlers
+    for deed in fork exit exit exit exit; do
+        run -0 timeout -s KILL 60 "$MDRIVER" exec -q -m tuned -- "$PROGRAMS/handlers" $deed
+        [ "${lines[0]}" = "done" ]
+    done
+}
+
 @test "a crash is told in any process, with doubt if it has threads, and a kill is none" {
     run -0 mdriver exec -q -m "$BARE:CRASHES=1" -- "$PROGRAMS/servers" worker
     [[ $output =~ ": pid "[0-9]+" crashed or was killed inside the allocator"$ ]]

@@ -126,6 +126,60 @@ OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64
     [ "$output" = own ]
 }
 
+@test "a plug-in's new that fails in a tail call returns NULL" {
+    printf '%s\n' '#include <new>' \
+        'extern "C" void *get(long n) { return operator new(n, std::nothrow); }' >plug.cc
+    g++ -O2 -shared -fPIC -o plug.so plug.cc
+    printf '%s\n' '#include <dlfcn.h>' 'int main(void) {' \
+        'void *(*get)(long) = dlsym(dlopen("./plug.so", RTLD_NOW), "get"); return get(1L << 60) != 0; }' >host.c
+    cc -w -o host host.c
+    mdriver record -o app.rep -- ./host
+}
+
+@test "a program is recorded though it allocates before its libraries start" {
+    printf '%s\n' '#include <stdlib.h>' 'static void early(void) { free(malloc(11)); }' \
+        '__attribute__((section(".preinit_array"), used)) static void (*first)(void) = early;' \
+        'int main(void) { free(malloc(22)); }' >early.c
+    cc -fno-builtin -o early early.c
+    mdriver record -o app.rep -- ./early
+    grep -qx 'a 0 22' app.rep
+}
+
+@test "a malloc library without memalign gets its own blocks back" {
+    printf '%s\n' '#include <stdlib.h>' 'static _Alignas(64) char heap[1 << 20], *top = heap;' \
+        'void *malloc(size_t n) { return (top += (n + 64) & -64) - ((n + 64) & -64); }' \
+        'void free(void *p) { if (p && (size_t)((char *)p - heap) > sizeof heap) abort(); }' \
+        'int posix_memalign(void **p, size_t a, size_t n) { return !(*p = malloc(n)); }' >own.c
+    cc -w -fno-builtin -shared -fPIC -o own.so own.c
+    printf '%s\n' '#include <stdlib.h>' 'int main(void) { void *p; posix_memalign(&p, 64, 9); free(p); }' >main.c
+    cc -w -fno-builtin -o main main.c "$PWD/own.so"
+    mdriver record -o app.rep -- ./main
+    grep -qx 'm 0 64 9' app.rep
+}
+
+@test "a jump out of a call is told, or else the later calls are there" {
+    build_program handlers
+    for _ in 1 2 3 4; do
+        run -0 mdriver record -o app.rep -- "$PROGRAMS/handlers" jump
+        [[ $output == *"cut short"* ]] || grep -qx 'f 0' app.rep
+    done
+}
+
+@test "a signal for the program's parent goes to mdriver's, and not back" {
+    # shellcheck disable=SC2016 # for the inner shells
+    run -0 bash -c 'trap "echo ready" USR1; "$0" record -q -o app.rep -- sh -c "kill -USR1 \$PPID; sleep 0.3"; echo $?' "$MDRIVER"
+    [ "$output" = $'ready\n0' ]
+}
+
+@test "the trace does not replace the file that takes the program's output" {
+    echo old >log
+    mdriver record -q -o /dev/stdout -- sh -c 'echo new' >>log
+    [ "$(head -n 3 log)" = $'old\nnew\n# recorded from sh' ]
+    cp log before
+    run -2 bash -c "${MDRIVER@Q} record -o log -- sh -c 'echo new' >>log"
+    cmp log before
+}
+
 @test "eight threads give a valid trace with every call in it" {
     for _ in $(seq "${STRESS_RUNS:-10}"); do
         run -0 mdriver record -q -o app.rep -- "$PROGRAMS/threads" 5000 0

@@ -13,6 +13,7 @@
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "driver/record/preload/journal.h"
@@ -52,6 +53,18 @@ EXPORTED void mdriver_foreign_memory(const char *function)
     give_up("the allocator called %s, but must take its memory from mem_sbrk", function);
 }
 
+/* This library has a C library of its own, whose exit only the allocator can call. */
+static void note_exit(int status, void *unused)
+{
+    (void)unused;
+    give_up("the allocator called exit(%d)", status);
+}
+
+static bool is_in_heap(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)mem_heap_lo() < mem_heapsize();
+}
+
 static void note_growth(size_t old_size, size_t new_size)
 {
     (void)old_size;
@@ -72,6 +85,7 @@ static void start(const char *path, uint64_t heap_limit, guest_failure *failed)
     if (!mem_reserve(heap_limit))
         failed(STATUS_LACKING, "there is no address space for the heap");
     mem_watch(note_growth);
+    on_exit(note_exit, NULL);
 
     void *library = dlopen(path, RTLD_NOW);
     if (!library)
@@ -129,6 +143,10 @@ static void *hand_over(struct block block)
     uint64_t *entry = map_add(&blocks, (uintptr_t)address);
     if (blocks.count == tally.live_blocks++)
         give_up("the allocator returned %p, which is still in use", (void *)block.start);
+    if (!calls.heap_is_static && block.size &&
+        !(is_in_heap(address) && is_in_heap(address + block.size - 1)))
+        give_up("the allocator returned %p, where %zu bytes do not lie within its heap",
+                (void *)block.start, block.size);
     *entry = block.size << 1 | (block.shift != 0);
     tally.allocations++;
     tally.live_bytes += block.size;
@@ -235,7 +253,7 @@ static void *resize(void *address, size_t size)
 /* Always false: a block that is not in the table must not be in the heap either. */
 static bool disown(void *address)
 {
-    if ((uintptr_t)address - (uintptr_t)mem_heap_lo() < mem_heapsize())
+    if (is_in_heap(address))
         give_up("the program handed back %p, which is not a live block", address);
     return false;
 }
@@ -258,5 +276,5 @@ static bool find_size(void *address, size_t *size)
     return true;
 }
 
-EXPORTED const struct guest mdriver_guest = {start,   allocate_block, resize,
-                                             release, find_size,      &tally};
+EXPORTED const struct guest mdriver_guest = {start,     allocate_block, resize, release,
+                                             find_size, is_in_heap,     &tally};

@@ -31,6 +31,8 @@ struct guest {
     bool (*release)(void *block);
     /* False if it does not own the block. */
     bool (*find_size)(void *block, size_t *size);
+    /* Safe at any time. */
+    bool (*is_in_heap)(const void *address);
     const struct heap_tally *tally;
 };
 

@@ -19,7 +19,7 @@
 
 static const struct guest *guest; /* NULL until it has started */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* A call from inside the guest is the loader making room for its thread-local data. */
+/* A call from inside is the loader making room for thread-local data, or a signal handler's. */
 static PER_THREAD bool inside;
 static PER_THREAD bool holds_lock_for_fork, holds_streams_for_fork;
 
@@ -56,7 +56,7 @@ static bool enter(void)
 
 static void leave(void)
 {
-    image->journal->tally = *guest->tally;
+    own_journal()->tally = *guest->tally;
     image->journal->in_allocator = false;
     if (!holds_lock_for_fork)
         pthread_mutex_unlock(&lock);
@@ -74,6 +74,13 @@ static void *leave_with(void *block)
 static bool have_next(void)
 {
     return next.free || next_find();
+}
+
+/* A block of the guest's stays as it is while a signal handler has the guest half way through a
+ * call. */
+static bool is_for_next(void *block)
+{
+    return !(inside && guest->is_in_heap(block)) && have_next();
 }
 
 EXPORTED void *malloc(size_t size)
@@ -106,7 +113,7 @@ EXPORTED void free(void *ptr)
         released = guest->release(ptr);
         leave();
     }
-    if (!released && have_next())
+    if (!released && is_for_next(ptr))
         next.free(ptr);
 }
 
@@ -124,7 +131,7 @@ EXPORTED void *realloc(void *ptr, size_t size)
             return leave_with(guest->resize(ptr, size));
         leave();
     }
-    return have_next() ? next.realloc(ptr, size) : NULL;
+    return is_for_next(ptr) ? next.realloc(ptr, size) : NULL;
 }
 
 EXPORTED size_t malloc_usable_size(void *ptr)
@@ -135,7 +142,7 @@ EXPORTED size_t malloc_usable_size(void *ptr)
         found = guest->find_size(ptr, &size);
         leave();
     }
-    return !found && have_next() ? next.usable_size(ptr) : size;
+    return !found && is_for_next(ptr) ? next.usable_size(ptr) : size;
 }
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc exports them, but has no header for them. */
@@ -147,14 +154,17 @@ static void before_fork(void)
     holds_streams_for_fork = !__libc_single_threaded;
     if (holds_streams_for_fork)
         _IO_list_lock();
-    pthread_mutex_lock(&lock);
-    holds_lock_for_fork = true;
+    /* A signal handler may fork in the middle of a call, which has the lock. */
+    if (!inside)
+        pthread_mutex_lock(&lock);
+    holds_lock_for_fork = !inside;
 }
 
 static void after_fork(void)
 {
+    if (holds_lock_for_fork)
+        pthread_mutex_unlock(&lock);
     holds_lock_for_fork = false;
-    pthread_mutex_unlock(&lock);
 }
 
 static void after_fork_in_parent(void)

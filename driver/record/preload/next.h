@@ -20,4 +20,7 @@ extern struct next_malloc {
  */
 bool next_find(void);
 
+/* The base address of the library that holds it, or NULL. */
+void *library_of(const void *symbol);
+
 #endif

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "driver/record/preload/journal.h"
+#include "driver/record/preload/next.h"
 
 /* Each is passed on with as many arguments as the longest takes, which does the others no harm. */
 typedef void *new_function(size_t size, size_t second, size_t third);
@@ -40,12 +41,6 @@ static struct {
     OPERATORS(NEW_FIELD, DELETE_FIELD)
 } usual;
 
-static void *library_of(const void *symbol)
-{
-    Dl_info info;
-    return dladdr(symbol, &info) ? info.dli_fbase : NULL;
-}
-
 static void find_usual(const char *name, void *function, const void *malloc_library)
 {
     void *symbol = dlsym(RTLD_NEXT, name);
@@ -70,6 +65,11 @@ __attribute__((constructor)) static void find_once(void)
     found = true;
 }
 
+static bool is_anothers(const void *symbol)
+{
+    return symbol && library_of(symbol) != library_of(&usual);
+}
+
 /* Only C++ can run the new-handler and throw, so a failure is left to the caller's own operator. */
 static new_function *callers_operator(const char *name, const void *caller)
 {
@@ -77,7 +77,11 @@ static new_function *callers_operator(const char *name, const void *caller)
     void *symbol = dlsym(RTLD_NEXT, name);
     if (!symbol && dladdr(caller, &info))
         symbol = dlsym(dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name);
-    if (!symbol || library_of(symbol) == library_of(&usual))
+    /* After a tail call from a plug-in, the caller is the program that loaded it. */
+    static const char *const runtimes[] = {"libstdc++.so.6", "libc++.so.1"};
+    for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes && !is_anothers(symbol); i++)
+        symbol = dlsym(dlopen(runtimes[i], RTLD_LAZY | RTLD_NOLOAD), name);
+    if (!is_anothers(symbol))
         abort();
     new_function *function;
     memcpy(&function, &symbol, sizeof symbol);

@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "driver/record/preload/journal.h"
 #include "driver/record/preload/next.h"
@@ -28,15 +29,22 @@ static struct image {
 /* Calls from inside a call, by the next allocator or a signal handler, are not noted. */
 static PER_THREAD volatile unsigned depth;
 
+static void attach(void)
+{
+    int caller_errno = errno;
+    if (journal_attach(RECORD_FOLDER_VARIABLE))
+        image = journal_unforked_memory(sizeof *image);
+    errno = caller_errno;
+}
+
 /* Runs in the first call or in the constructor, whichever comes first. */
 static bool start(void)
 {
     int caller_errno = errno;
     if (!next_find())
         return false;
-    if (journal_attach(RECORD_FOLDER_VARIABLE))
-        image = journal_unforked_memory(sizeof *image);
     errno = caller_errno;
+    attach();
     return true;
 }
 
@@ -150,10 +158,25 @@ EXPORTED void *realloc(void *ptr, size_t size)
 }
 
 /* An empty journal shows that the library was loaded into a program that never allocates. */
-__attribute__((constructor)) static void begin_journal(void)
+__attribute__((constructor)) static void begin_journal(int argc, char **argv, char **environment)
 {
+    (void)argc, (void)argv;
     enter();
+    /* The first call may have come before `environ` was set, or after a library cleared it. */
+    if (!image) {
+        char **present = environ;
+        environ = environment;
+        attach();
+        environ = present;
+    }
     if (lock_journal())
         pthread_mutex_unlock(&image->lock);
     leave(NULL);
+}
+
+/* A signal handler left a call by longjmp or exit, so this thread's later calls were not noted. */
+__attribute__((destructor)) static void note_abandoned_call(void)
+{
+    if (depth > 0 && image && image->journal)
+        image->journal->cut_short = 1;
 }

@@ -1,6 +1,7 @@
 /* The least that an allocator can be: no realloc, no reuse, and blocks aligned to just 8. */
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "memlib.h"
@@ -35,6 +36,12 @@ void *mm_malloc(size_t size)
 #ifdef RAISES
     if (size > 400000)
         raise(RAISES);
+#endif
+#ifdef EXITS
+    exit(0);
+#endif
+#ifdef FALLS_SHORT
+    return mem_sbrk(16);
 #endif
 #ifdef REPEATS
     if (mem_heapsize() > 0)
