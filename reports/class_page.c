@@ -32,13 +32,13 @@ static struct grid *hardest_traces(struct arena *arena, const struct result *res
                       !result->allocators[i].build_error;
             utilization += run->status == RUN_OK ? run->utilization : 0;
         }
-        names[trace].text =
-            display_name(arena, result->allocators->traces[trace].name, LONGEST_NAME);
+        names[trace].text = result->allocators->traces[trace].name;
         passes[trace] = grid_text(grid, TONE_PLAIN, "%zu", passed);
         failures[trace] = grid_text(grid, failed ? TONE_BAD : TONE_PLAIN, "%zu", failed);
         means[trace] = grid_text(grid, TONE_PLAIN, "%s",
                                  format_number(AS_SHARE, utilization / (double)passed).text);
     }
+    grid_fit_names(grid, names, LONGEST_NAME);
     return grid;
 }
 

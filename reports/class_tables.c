@@ -104,7 +104,7 @@ struct grid *class_leaderboard(struct arena *arena, const struct result *result)
         const struct marks *marks = ranked[i].marks;
         place = i > 0 && marks->total < ranked[i - 1].marks->total ? i + 1 : place;
         places[i] = grid_text(grid, TONE_FAINT, "%zu", place);
-        names[i] = (struct cell){display_name(arena, ranked[i].name, LONGEST_NAME), TONE_PLAIN};
+        names[i] = (struct cell){ranked[i].name, TONE_PLAIN};
         grades[i] = grid_text(grid, TONE_STRONG, "%.2f", marks->total);
         statuses[i] =
             (struct cell){class_status(&ranked[i]), ranked[i].valid ? TONE_PLAIN : TONE_BAD};
@@ -112,6 +112,7 @@ struct grid *class_leaderboard(struct arena *arena, const struct result *result)
                              marks->valid_traces + marks->failed_traces);
         rows[i] = total_row(arena, &ranked[i]);
     }
+    grid_fit_names(grid, names, LONGEST_NAME);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         column_add(grid, NULL, figures[i], rows);
     return grid;

@@ -150,21 +150,10 @@ static struct cell column_cell(const struct grid *grid, enum column_name name,
     return grid_text(grid, tone, "%s%s", resident ? "~" : "", text.text);
 }
 
-/* Makes the users' text in a column printable and short. */
-static void fit_names(const struct grid *grid, struct cell *cells)
-{
-    enum { WIDEST_NAME = 60 };
-    const char **names = arena_allocate(grid->arena, grid->row_count, sizeof *names);
-    for (size_t i = 0; i < grid->row_count; i++)
-        names[i] = cells[i].text;
-    display_names(grid->arena, names, grid->row_count, WIDEST_NAME);
-    for (size_t i = 0; i < grid->row_count; i++)
-        cells[i].text = names[i];
-}
-
 struct cell *column_add(struct grid *grid, const char *group, enum column_name name,
                         const struct row *rows)
 {
+    enum { WIDEST_NAME = 60 };
     bool wanted = !columns[name].optional;
     for (size_t i = 0; i < grid->row_count && !wanted; i++)
         wanted = column_measured(name, &rows[i]);
@@ -175,7 +164,7 @@ struct cell *column_add(struct grid *grid, const char *group, enum column_name n
     for (size_t i = 0; i < grid->row_count; i++)
         cells[i] = column_cell(grid, name, &rows[i]);
     if (columns[name].format == AS_TEXT)
-        fit_names(grid, cells);
+        grid_fit_names(grid, cells, WIDEST_NAME);
     return cells;
 }
 

@@ -13,6 +13,8 @@ static const double least_noise_overall = 0.03, least_noise_of_trace = 0.07;
 enum { FEWEST_STEADY_OPS = 200 };
 /* Utilization is exact, but a table shows only tenths of a point. */
 static const double least_visible = 0.0005;
+/* Work moves a little with the compiler. A reference whose work has moved more is another one. */
+static const double most_drift = 0.1;
 
 /* One trace, or all together, before and after. */
 struct change {
@@ -32,7 +34,8 @@ struct comparison {
     const struct allocator_result *before, *after;
     struct change *changes; /* the traces in common, then the total if that is all of them */
     size_t count;
-    bool has_total, reference_changed;
+    bool has_total;
+    double drift;
 };
 
 static const struct allocator_result *counterpart(const struct result *result, size_t index,
@@ -63,27 +66,26 @@ static size_t find_trace(const struct allocator_result *allocator, const struct 
     return at;
 }
 
-static bool reference_changed(const struct allocator_result *before,
+/* The largest share by which the reference's work on a trace has moved; 0 if none was counted. */
+static double reference_drift(const struct allocator_result *before,
                               const struct allocator_result *after)
 {
+    double drift = 0;
     for (size_t i = 0; i < after->trace_count; i++) {
         size_t old = find_trace(before, &after->traces[i]);
-        if (old < before->trace_count &&
-            islessgreater(before->traces[old].reference_work, after->traces[i].reference_work))
-            return true;
+        if (old < before->trace_count)
+            drift = fmax(
+                drift,
+                fabs(after->traces[i].reference_work / before->traces[old].reference_work - 1));
     }
-    return false;
+    return drift;
 }
 
-/* A reference may have two paths, and its work moves a little with the compiler. */
 static struct yardsticks yardsticks_of(const struct result *result, const struct result *baseline,
-                                       bool other_work)
+                                       double drift)
 {
     bool work_before = counts_work(baseline), work = counts_work(result);
-    bool other_name =
-        strcmp(facts_setting(result, "reference"), facts_setting(baseline, "reference")) != 0;
-    return (struct yardsticks){work_before, work,
-                               work == work_before && !(other_name && other_work)};
+    return (struct yardsticks){work_before, work, work == work_before && drift <= most_drift};
 }
 
 static struct change change_of(struct row before, struct row after, struct yardsticks yardsticks)
@@ -113,8 +115,8 @@ static struct comparison compare(struct arena *arena, const struct result *resul
     struct comparison comparison = {.before = before, .after = after};
     if (!before)
         return comparison;
-    comparison.reference_changed = reference_changed(before, after);
-    struct yardsticks yardsticks = yardsticks_of(result, baseline, comparison.reference_changed);
+    comparison.drift = reference_drift(before, after);
+    struct yardsticks yardsticks = yardsticks_of(result, baseline, comparison.drift);
     bool alike = true;
     comparison.changes = arena_allocate(arena, after->trace_count + 1, sizeof(struct change));
     for (size_t i = 0; i < after->trace_count; i++) {
@@ -231,7 +233,7 @@ struct compared compare_describe(struct arena *arena, const struct result *resul
             NULL, arena_format(arena, "%s has nothing to compare with in the baseline\n",
                                display_name(arena, comparison.after->name, WIDEST_NAME))};
     struct compared compared = {comparison_table(arena, &comparison), ""};
-    if (comparison.reference_changed)
+    if (comparison.drift > 0)
         compared.remark =
             "The reference's work has changed, so speeds and scores do not compare exactly.\n";
     else if (!comparison.has_total)

@@ -70,11 +70,3 @@ const char *facts_caveat(struct arena *arena, const struct result *merged)
             names = arena_format(arena, "%s, %s", names, merged->settings[i].name);
     return *names ? arena_format(arena, CAVEAT_START "%s", names + 1) : NULL;
 }
-
-const char *facts_setting(const struct result *result, const char *name)
-{
-    for (size_t i = 0; i < result->setting_count; i++)
-        if (strcmp(result->settings[i].name, name) == 0)
-            return result->settings[i].value;
-    return "";
-}

@@ -12,7 +12,5 @@ void facts_merge(const struct result *parts, const char *const *files, size_t co
                  struct result *merged);
 /* For merged facts: a warning that names what else could explain a difference, or NULL. */
 const char *facts_caveat(struct arena *arena, const struct result *merged);
-/* "" if the result does not have it. */
-const char *facts_setting(const struct result *result, const char *name);
 
 #endif

@@ -123,13 +123,16 @@ static size_t count_distinct(char *const *texts, size_t count, int width, int he
 
 void display_names(struct arena *arena, const char **names, size_t count, int width)
 {
+    enum { CUTS_TRIED = 12 };
     char **texts = arena_allocate(arena, count, sizeof *texts);
+    /* No cut would keep more of either end than this. */
     for (size_t i = 0; i < count; i++)
-        texts[i] = arena_adopt(arena, text_printable(names[i]));
+        texts[i] =
+            shortened(arena, arena_adopt(arena, text_printable(names[i])), 2 * width + 1, width);
     int best = width / 3;
     size_t all = count_distinct(texts, count, INT_MAX, 0),
            most = count_distinct(texts, count, width, best);
-    for (int head = width - 1; head >= 0 && most < all; head--) {
+    for (int head = width - 1; head >= 0 && most < all; head -= width / CUTS_TRIED + 1) {
         size_t distinct = count_distinct(texts, count, width, head);
         best = distinct > most ? head : best;
         most = distinct > most ? distinct : most;

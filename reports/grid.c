@@ -252,3 +252,13 @@ void grid_print(FILE *out, const struct grid *grid, int width, bool colour)
         }
     }
 }
+
+void grid_fit_names(const struct grid *grid, struct cell *column, int width)
+{
+    const char **names = arena_allocate(grid->arena, grid->row_count, sizeof *names);
+    for (size_t i = 0; i < grid->row_count; i++)
+        names[i] = column[i].text;
+    display_names(grid->arena, names, grid->row_count, width);
+    for (size_t i = 0; i < grid->row_count; i++)
+        column[i].text = names[i];
+}

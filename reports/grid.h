@@ -50,5 +50,7 @@ int grid_width(const struct grid *grid);
 /* To fit `width`, long names get lines of their own, and columns are split into blocks. */
 void grid_print(FILE *out, const struct grid *grid, int width, bool colour);
 void print_toned(FILE *out, const char *text, enum tone tone, bool colour);
+/* Makes the users' text in a column printable, and at most `width` wide. */
+void grid_fit_names(const struct grid *grid, struct cell *column, int width);
 
 #endif

@@ -70,6 +70,14 @@ static void skip(struct pair *pair, const char *reason, uint64_t limit)
                      size_text(pair->outcome->peak_payload).text, reason, size_text(limit).text);
 }
 
+static bool aligns_beyond_32_bits(const struct trace *trace)
+{
+    for (const struct op *op = trace->ops; op < trace->ops + trace->op_count; op++)
+        if (op_kind(*op) == OP_MEMALIGN && trace->operands[op->argument].detail > INT32_MAX)
+            return true;
+    return false;
+}
+
 /* False if the pair has its outcome without a worker. */
 static bool needs_worker(struct pair *pair)
 {
@@ -79,6 +87,9 @@ static bool needs_worker(struct pair *pair)
         skip(pair, "the heap limit", pair->run->plan->heap_limit);
     } else if (subject->m32 && payload > INT32_MAX) {
         skip(pair, "a 32-bit heap", INT32_MAX);
+    } else if (subject->m32 && aligns_beyond_32_bits(pair->pairing.trace)) {
+        pair->outcome->status = RUN_SKIPPED;
+        pair->outcome->error.message = "it asks for an alignment beyond a 32-bit heap";
     } else if (subject->largest_heap && payload >= subject->largest_heap) {
         skip(pair, "this allocator's largest heap", subject->largest_heap);
     } else if (!on_memlib(pair) && payload > session_memory_limit() / 2) {

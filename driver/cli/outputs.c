@@ -1,5 +1,6 @@
 #include "driver/cli/outputs.h"
 
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,6 @@
 #include <unistd.h>
 
 #include "driver/base/input.h"
-#include "driver/base/text.h"
 #include "reports/class.h"
 
 enum { USUAL_WIDTH = 100, LEAST_WIDTH = 20, MOST_WIDTH = 1000, DETAILED = 2 };
@@ -114,11 +114,18 @@ bool outputs_open(struct outputs *outputs, const struct arguments *arguments, st
     return true;
 }
 
+/* Any source or header may be part of an allocator, a reference or a submission. */
+static bool is_source_code(const char *path)
+{
+    char *target = realpath(path, NULL);
+    bool is_code = target && (fnmatch("*.[ch]", path, 0) == 0 || fnmatch("*.[ch]", target, 0) == 0);
+    free(target);
+    return is_code;
+}
+
 bool output_spares(const char *output, const char *input, struct error *error)
 {
-    /* Any source or header may be part of an allocator, a reference or a submission. */
-    if (output && (text_ends_with(output, ".c") || text_ends_with(output, ".h")) &&
-        access(output, F_OK) == 0)
+    if (output && is_source_code(output))
         return fail(error, STATUS_BAD_INPUT,
                     "the output would overwrite an input or other source code, %s", output);
     return !output || !input || strcmp(output, "-") == 0 || !input_is_same_file(output, input) ||

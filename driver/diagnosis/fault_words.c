@@ -108,6 +108,35 @@ static uint64_t payload_before(const struct trace *trace, size_t end)
     return live;
 }
 
+static const char *shortage_cause(const struct scene *scene, uint64_t live)
+{
+    enum { ENOUGH_TO_BEGIN = 1 << 20 };
+    const struct fault *fault = scene->fault;
+    if (live + scene->request >= (fault->heap_size + fault->value) / 2)
+        return "The heap is mostly payload, so this trace needs a higher --heap-limit.";
+    if (scene->failure->stage != STAGE_INIT && scene->failure->op != 0)
+        return "Most of the heap holds no payload: freed blocks are not being reused, or not "
+               "merged "
+               "with their neighbours, or lie too far apart. With a higher --heap-limit, `mdriver "
+               "explain` tells which.";
+    return scene->pairing->plan->heap_limit < ENOUGH_TO_BEGIN
+               ? "The limit is less than the allocator takes to begin with."
+               : "It ran out before its first block: it grows the heap in a loop, or by far too "
+                 "much.";
+}
+
+static const char *misalignment_cause(const struct scene *scene)
+{
+    enum { USUAL_MOST = 16 };
+    uint64_t alignment = scene->fault->value;
+    if (alignment > USUAL_MOST && alignment > scene->pairing->plan->alignment &&
+        scene->failure->op != NO_OP &&
+        op_kind(scene->trace->ops[scene->failure->op]) == OP_MEMALIGN)
+        return "The request itself asks for that alignment.";
+    return "The padding before the first block, and every block's size, must keep each payload "
+           "aligned; if the course asks for less, set --alignment.";
+}
+
 static struct fault_words no_memory(const struct scene *scene)
 {
     const struct fault *fault = scene->fault;
@@ -141,13 +170,7 @@ static struct fault_words no_memory(const struct scene *scene)
                        what, live, size_text(scene->pairing->plan->heap_limit).text),
         .evidence = SAY("heap: %" PRIu64 " bytes, and mem_sbrk refused %" PRIu64 " more",
                         fault->heap_size, fault->value),
-        .cause = scene->failure->stage == STAGE_INIT || scene->failure->op == 0
-                     ? "The limit is less than the allocator takes to begin with."
-                 : live < fault->heap_size / 2
-                     ? "Most of the heap holds no payload: freed blocks are not being reused, or "
-                       "not merged with their neighbours, or lie too far apart. With a higher "
-                       "--heap-limit, `mdriver explain` tells which."
-                     : "The heap is mostly payload, so this trace needs a higher --heap-limit."};
+        .cause = shortage_cause(scene, live)};
 }
 
 static struct fault_words outside(const struct scene *scene)
@@ -378,15 +401,10 @@ struct fault_words fault_words(const struct pairing *pairing, const struct failu
     case FAULT_NULL:
         return no_memory(scene);
     case FAULT_MISALIGNED:
-        return (struct fault_words){
-            .message = SAY("the payload from %s, at 0x%" PRIx64 ", is not %" PRIu64 "-byte aligned",
-                           scene->function, fault->address, fault->value),
-            .cause =
-                asks && op_kind(trace->ops[failure->op]) == OP_MEMALIGN &&
-                        trace->operands[trace->ops[failure->op].argument].detail == fault->value
-                    ? "The request itself asks for that alignment."
-                    : "The padding before the first block, and every block's size, must keep each "
-                      "payload aligned; if the course asks for less, set --alignment."};
+        return (struct fault_words){.message = SAY("the payload from %s, at 0x%" PRIx64
+                                                   ", is not %" PRIu64 "-byte aligned",
+                                                   scene->function, fault->address, fault->value),
+                                    .cause = misalignment_cause(scene)};
     case FAULT_OUTSIDE:
         return outside(scene);
     case FAULT_OVERLAP:

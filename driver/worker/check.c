@@ -84,10 +84,7 @@ static void check_allocation(struct check *check, size_t index)
         ledger_remove(check->ledger, op_cell(op));
     }
 
-    uint64_t alignment = op_kind(op) == OP_MEMALIGN ? rig->operands[op.argument].detail : 0;
-    bool can_be_asked =
-        size <= rig->allocator.calls.largest_request && alignment == (size_t)alignment;
-    void *payload = can_be_asked ? rig_allocate(rig, op) : NULL;
+    void *payload = size <= rig->allocator.calls.largest_request ? rig_allocate(rig, op) : NULL;
     struct block *block = ledger_enter(check->ledger, index, payload);
     rig->cells[op_cell(op)] = payload;
     check->digest = digest_add(check->digest, payload);

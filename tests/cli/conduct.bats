@@ -79,6 +79,13 @@ merging_trace() {
     verdict crashed 26 "stack overflow in mm_malloc"
 }
 
+@test "an alignment that 32-bit code cannot be asked for is skipped" {
+    [[ -x $BUILD/worker32 ]] || skip "this machine builds no 32-bit code"
+    echo 'm 0 4294967296 8' >wide.rep
+    run -2 mdriver -m libc -m explicit --m32 -c wide.rep
+    contains "$output" "an alignment beyond a 32-bit heap"
+}
+
 @test "a slow allocator is told apart from a hung one" {
     printf 'a %d 8\n' 1 2 3 4 >four.rep
     commit SLOW four.rep --timeout 0.2

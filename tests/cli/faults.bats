@@ -182,6 +182,9 @@ plant() {
         judge $allocator one.rep --heap-limit 16
         verdict out-of-memory 1 "less than the allocator takes to begin with"
     done
+    echo 'a 0 20971520' >whole.rep
+    judge explicit whole.rep --heap-limit 20M
+    verdict out-of-memory 1 "needs a higher --heap-limit"
     printf 'a 0 2200000000\na 1 16\nf 0\na 2 2300000000\n' >large.rep
     run -1 mdriver -m explicit -c large.rep --heap-limit 16G -d 0
     contains "$output" "large.rep:4: out of memory"

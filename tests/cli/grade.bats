@@ -232,7 +232,8 @@ EOF
     run -2 mdriver report grades/results.json --json class/ann/mm.c
     run -2 mdriver convert --from rep traces/small.rep -o class/ann/mm.c
     run -2 mdriver generate "$ROOT/traces/workloads/tiny.yaml" -o class/ann/mm.h
-    run -2 mdriver record -o class/ann/mm.c -- true
+    ln -s class/ann/mm.c link
+    run -2 mdriver record -o link -- true
     [ "$before" = "$(cat class/ann/* ./*.yaml traces/* grades/{grades.csv,index.html})" ]
 }
 
@@ -254,6 +255,12 @@ EOF
     submit class/first
     mdriver grade class -t traces
     [[ $(row first) == *ok ]]
+}
+
+@test "long names in the leaderboard keep the part that differs" {
+    mkdir -p class/CS213-Fall-2026-Section-A_{Alice,Bobby}_assignsubmission_file_malloclab-handin
+    run -0 mdriver grade class -t traces
+    [[ $output == *_Alice_* && $output == *_Bobby_* ]]
 }
 
 @test "flags are tried at the word size that they are for" {

@@ -194,6 +194,7 @@ at_speed() {
     jq '.settings[-1].value = "segregated"' old.json >edited.json
     run -1 mdriver report new.json --baseline edited.json --max-regression 0.05
     contains "$output" "The reference's work has changed"
+    contains "$output" "its speed was not measured as it was"
 }
 
 @test "a report does not replace the baseline that it is compared with" {
