@@ -169,8 +169,9 @@ EOF
         [[ $(row ann) == *ok ]]
     done
     mkdir tools
-    ln -s "$(command -v clang)" tools/cc
-    PATH=$PWD/tools:$PATH run -0 env -u CC "$MDRIVER" "${flags[@]}"
+    printf '#!/bin/sh\nexec %s -w -D__VERSION__=next "$@"\n' "$(command -v cc)" >tools/cc
+    chmod +x tools/cc
+    PATH=$PWD/tools:$PATH run -0 mdriver "${flags[@]}"
     contains "$output" 'Measured 1;'
     mdriver "${flags[@]}"
     run -0 mdriver "${flags[@]}" --heap-limit 4G

@@ -166,9 +166,12 @@ OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64
 }
 
 @test "a signal for the program's parent goes to mdriver's, and not back" {
-    # shellcheck disable=SC2016 # for the inner shells
-    run -0 bash -c 'trap "echo ready" USR1; "$0" record -q -o app.rep -- sh -c "kill -USR1 \$PPID; sleep 0.3"; echo $?' "$MDRIVER"
-    [ "$output" = $'ready\n0' ]
+    # shellcheck disable=SC2016 # for the inner shell
+    echo 'kill -USR1 $PPID; until [ -e told ]; do sleep 0.01; done' >tell.sh
+    # shellcheck disable=SC2016 # likewise
+    run -0 timeout 60 bash -c 'trap ">told" USR1; "$0" record -q -o app.rep -- sh tell.sh &
+        wait $!; wait $!' "$MDRIVER"
+    [ -e told ]
 }
 
 @test "the trace does not replace the file that takes the program's output" {
