@@ -17,7 +17,7 @@
 
 /* A line for each file: its hash in hexadecimal, a space, and its name. */
 static const char manifest_name[] = ".mdriver-files";
-enum { LARGEST_MANIFEST = 64 << 20 };
+enum { LARGEST_MANIFEST = 16 << 20, HASH_DIGITS = 16 };
 
 struct folder_file {
     const char *name;
@@ -149,7 +149,7 @@ static struct folder_file *read_manifest(const struct folder *folder, size_t *co
     for (char *rest = text, *line; (line = strsep(&rest, "\r\n"));) {
         char *name;
         uint64_t hash = strtoull(line, &name, 16);
-        if (hash && *name == ' ' && !strstr(name, "../"))
+        if (hash && name == line + HASH_DIGITS && *name == ' ' && !strstr(name, "../"))
             APPEND(files, *count,
                    (struct folder_file){arena_format(folder->arena, "%s", name + 1), hash});
     }

@@ -66,8 +66,7 @@ static int may_be_trace(const struct dirent *entry)
     static const char pattern[] =
         "@(.*|#*|*~|README*|LICENSE*|COPYING*|?(GNU)Makefile*|mdriver|*.@(md|tsv|csv|json|y?(a)ml|"
         "pl|pm|py|sh|[ch]?(pp)|cc|o|so|html|pdf|tex|doc?(x)|xls?(x)|od[st]|svg|png|jp?(e)g|gp|bak|"
-        "orig|"
-        "tar?(.*)|tgz|zip|7z|rar))";
+        "orig|tar?(.*)|tgz|zip|7z|rar))";
     return fnmatch(pattern, entry->d_name, FNM_EXTMATCH | FNM_CASEFOLD) != 0;
 }
 

@@ -9,7 +9,7 @@
 
 #include "driver/base/process.h"
 #include "driver/diagnosis/diagnosis.h"
-#include "driver/diagnosis/fault_words.h"
+#include "driver/diagnosis/naming.h"
 
 /* Finds the failure again, since a build for the debugger need not fail as the first did. */
 static bool find_failure(const struct pairing *pairing, struct finding *finding,

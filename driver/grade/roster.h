@@ -38,8 +38,7 @@ bool roster_read(struct roster *roster, const char *folder, const char *const *o
 void submission_inspect(struct submission *submission, const char *const *patterns,
                         struct arena *arena);
 
-/* Changes with the names and contents of a file, or of the .c and .h files under a folder; 0 if
- * none. */
+/* Changes with the name and contents of a file, or of each .c and .h under a folder; else 0. */
 uint64_t sources_fingerprint(const char *path);
 /* The same for the .h files right in a folder, through any links. */
 uint64_t headers_fingerprint(const char *folder);

@@ -76,8 +76,7 @@ static bool have_next(void)
     return next.free || next_find();
 }
 
-/* A block of the guest's stays as it is while a signal handler has the guest half way through a
- * call. */
+/* A block of the guest's is left as it is by a signal handler that interrupted the guest. */
 static bool is_for_next(void *block)
 {
     return !(inside && guest->is_in_heap(block)) && have_next();
