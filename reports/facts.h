@@ -6,8 +6,7 @@
 
 #define CAVEAT_START "compare with care, as the runs differ in:"
 
-/* Gives `merged` each fact once. One that is not true of every part names the first file with it.
- */
+/* Gives `merged` each fact once. One that a part lacks names the first file with it. */
 void facts_merge(const struct result *parts, const char *const *files, size_t count,
                  struct result *merged);
 /* For merged facts: a warning that names what else could explain a difference, or NULL. */

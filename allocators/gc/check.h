@@ -47,8 +47,7 @@ static inline bool references_are_sound(slot_t *slots, size_t count)
     return true;
 }
 
-/* Checks what the slots lead to, as far as the `budget` of slots goes: there are no marks to use.
- */
+/* Checks what the slots lead to, up to a `budget` of slots: there are no marks to use. */
 static inline bool paths_are_sound(slot_t *slots, size_t count, int depth, size_t *budget)
 {
     if (!references_are_sound(slots, count))

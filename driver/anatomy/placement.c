@@ -199,8 +199,7 @@ static struct growth judge_growth(const struct study *study, struct growth_event
     uint64_t request = returned_block(study, event.op).size;
     uint64_t tags = padded_size(footprints, footprints->header.distance);
     uint64_t hole = excess(event.largest_gap, tags);
-    /* The block below may own some: a remainder too small to split off, or room to be aligned in.
-     */
+    /* The block below may own some: a remainder too small to split off, or room to align in. */
     uint64_t doubt = excess(footprint_least(footprints), footprints->alignment) +
                      study->widest_alignment + alignment_slack(footprints, study->trace, event.op);
     return (struct growth){

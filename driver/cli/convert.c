@@ -90,7 +90,8 @@ static bool convert_trace(const struct stock_options *options, FILE *in, const c
 static bool convert(const struct conversion *conversion, struct error *error)
 {
     bool standard = strcmp(conversion->in, "-") == 0;
-    if (!output_spares(conversion->out, standard ? "/dev/stdin" : conversion->in, error))
+    const char *input = standard ? "/dev/stdin" : conversion->in;
+    if (!output_spares(conversion->out, &input, 1, error))
         return false;
     const char *name = standard ? "standard input" : conversion->in;
     FILE *in = standard ? stdin : fopen(name, "re");

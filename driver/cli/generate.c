@@ -43,7 +43,8 @@ static bool generate_file(struct job *job, const char *source, const char *targe
     const struct node *root = document_load(source, &job->arena, &job->error);
     if (!root || !workload_parse(root, &workload, &job->arena, &job->error) ||
         !node_integer(job->seed, 0, UINT64_MAX, &workload.seed, &job->error) ||
-        !output_spares(target, source, &job->error) || !output_open(&output, target, &job->error))
+        !output_spares(target, &source, 1, &job->error) ||
+        !output_open(&output, target, &job->error))
         return false;
     if (workload_generate(&workload, output.stream, &job->error))
         return output_commit(&output, &job->error);

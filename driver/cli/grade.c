@@ -188,7 +188,7 @@ static bool tell_autograder(const struct job *job, const struct result *one, con
 {
     struct output output;
     const char *config = arguments_text(&job->setup.arguments, "config"); /* even a faulty one */
-    if (!output_spares(job->autograder_file, config, error) ||
+    if (!output_spares(job->autograder_file, &config, 1, error) ||
         !setup_spares_inputs(&job->setup, job->autograder_file, error) ||
         !output_open(&output, job->autograder_file, error))
         return false;

@@ -68,7 +68,7 @@ static bool open_file(struct outputs *outputs, struct output *output, const stru
         outputs->text = NULL;
         path = "-";
     }
-    return output_spares(path, NULL, error) && output_open(output, path, error);
+    return output_spares(path, NULL, 0, error) && output_open(output, path, error);
 }
 
 /* The files need not exist yet. */
@@ -123,13 +123,18 @@ static bool is_source_code(const char *path)
     return is_code;
 }
 
-bool output_spares(const char *output, const char *input, struct error *error)
+bool output_spares(const char *output, const char *const *inputs, size_t count, struct error *error)
 {
-    if (output && is_source_code(output))
+    if (!output)
+        return true;
+    if (is_source_code(output))
         return fail(error, STATUS_BAD_INPUT,
                     "the output would overwrite an input or other source code, %s", output);
-    return !output || !input || strcmp(output, "-") == 0 || !input_is_same_file(output, input) ||
-           fail(error, STATUS_BAD_INPUT, "the output would overwrite an input, %s", input);
+    for (size_t i = 0; i < count && strcmp(output, "-") != 0; i++)
+        if (inputs[i] && input_is_same_file(output, inputs[i]))
+            return fail(error, STATUS_BAD_INPUT, "the output would overwrite an input, %s",
+                        inputs[i]);
+    return true;
 }
 
 bool outputs_write_files(struct outputs *outputs, const struct result *result,

@@ -19,8 +19,9 @@ extern const struct flag_group output_flags;
 
 /* Opens every file, so that a bad path fails before any measuring. Close them either way. */
 bool outputs_open(struct outputs *outputs, const struct arguments *arguments, struct error *error);
-/* Fails if writing to `output` would replace `input`, or a .c or .h file. Either may be NULL. */
-bool output_spares(const char *output, const char *input, struct error *error);
+/* Fails if writing to `output` would replace an input, or a .c or .h file. Any may be NULL. */
+bool output_spares(const char *output, const char *const *inputs, size_t count,
+                   struct error *error);
 /* The files, the table, then the plots: without gnuplot, all the rest has been written. */
 bool outputs_write(struct outputs *outputs, const struct result *result, struct error *error);
 /* Only --json and --csv. */

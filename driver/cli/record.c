@@ -32,10 +32,9 @@ static const struct usage usage = {
 static bool spares_command(const struct arguments *arguments, struct error *error)
 {
     const char *output = arguments_text(arguments, "output");
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        if (!output_spares(output, arguments->operands[i], error))
-            return false;
-    return output_spares(output, "/dev/stdin", error) &&
+    const char *standard_input = "/dev/stdin";
+    return output_spares(output, arguments->operands, arguments->operand_count, error) &&
+           output_spares(output, &standard_input, 1, error) &&
            (!input_is_same_file(output, "/dev/stdout") ||
             strncmp(output, "/dev/", strlen("/dev/")) == 0 ||
             fail(error, STATUS_BAD_INPUT, "the trace would replace the program's output in %s",

@@ -74,14 +74,14 @@ static bool open_outputs(struct job *job, struct error *error)
     struct outputs *outputs = &job->outputs;
     const char *baseline = arguments_text(&job->arguments, "baseline");
     bool opened = outputs_open(outputs, &job->arguments, error) &&
-                  output_spares(outputs->csv.path, baseline, error);
+                  output_spares(outputs->csv.path, &baseline, 1, error);
     if (opened && outputs->folder)
-        opened = output_spares(
-            arena_format(&job->arena, "%s/" REPORT_RESULTS_NAME, outputs->folder), baseline, error);
-    for (size_t i = 0; opened && i < job->arguments.operand_count; i++)
-        opened = output_spares(outputs->csv.path, job->arguments.operands[i], error);
+        opened =
+            output_spares(arena_format(&job->arena, "%s/" REPORT_RESULTS_NAME, outputs->folder),
+                          &baseline, 1, error);
     outputs->baseline = job->baseline.allocator_count ? &job->baseline : NULL;
-    return opened;
+    return opened && output_spares(outputs->csv.path, job->arguments.operands,
+                                   job->arguments.operand_count, error);
 }
 
 static int finish(struct job *job)

@@ -254,18 +254,21 @@ bool setup_prepare_one(struct setup *setup, struct error *error)
 bool setup_spares_inputs(const struct setup *setup, const char *output, struct error *error)
 {
     const struct plan *plan = &setup->plan;
-    bool spared = output_spares(output, NULL, error);
-    for (enum layer layer = LAYER_CONFIG; layer < LAYER_DEFAULT; layer++) {
-        const struct node *root = setup->settings.files[layer];
-        spared = spared && (!root || output_spares(output, root->file, error));
-    }
+    const char **inputs = NULL;
+    size_t count = 0;
+    for (enum layer layer = LAYER_CONFIG; layer < LAYER_DEFAULT; layer++)
+        if (setup->settings.files[layer])
+            APPEND(inputs, count, setup->settings.files[layer]->file);
     for (size_t i = 0; i < plan->trace_count; i++)
-        spared = spared && output_spares(output, plan->traces[i].trace->path, error);
-    for (size_t i = 0; i < plan->subject_count; i++)
-        spared = spared && output_spares(output, plan->subjects[i].source, error) &&
-                 output_spares(output, plan->subjects[i].library, error);
+        APPEND(inputs, count, plan->traces[i].trace->path);
+    for (size_t i = 0; i < plan->subject_count; i++) {
+        APPEND(inputs, count, plan->subjects[i].source);
+        APPEND(inputs, count, plan->subjects[i].library);
+    }
     for (size_t i = 0; i < plan->build.extra_source_count; i++)
-        spared = spared && output_spares(output, plan->build.extra_sources[i], error);
+        APPEND(inputs, count, plan->build.extra_sources[i]);
+    bool spared = output_spares(output, inputs, count, error);
+    free(inputs);
     return spared;
 }
 

@@ -51,8 +51,8 @@ static bool run_gdb(const struct pairing *pairing, const struct failure *damage,
         function = pairing->subject->functions.of[ROLE_MALLOC];
     const char *argv[16] = {"gdb", "-q", pairing->subject->worker};
     const char **next = add_command(argv + 3, "set breakpoint pending on");
-    bool stops = damage->fault.kind != FAULT_SIGNAL,
-         at_op = stops && launch->page->job.stop_op != NO_OP;
+    bool stops = damage->fault.kind != FAULT_SIGNAL;
+    bool at_op = stops && launch->page->job.stop_op != NO_OP;
     if (at_op)
         next = add_command(add_command(next, "break before_the_failing_op"), "run");
     if (stops && !strchr(function, ' '))

@@ -60,9 +60,8 @@ static const char *shortage_cause(const struct scene *scene, uint64_t live)
         return "The heap is mostly payload, so this trace needs a higher --heap-limit.";
     if (scene->failure->stage != STAGE_INIT && scene->failure->op != 0)
         return "Most of the heap holds no payload: freed blocks are not being reused, or not "
-               "merged "
-               "with their neighbours, or lie too far apart. With a higher --heap-limit, `mdriver "
-               "explain` tells which.";
+               "merged with their neighbours, or lie too far apart. With a higher --heap-limit, "
+               "`mdriver explain` tells which.";
     return scene->pairing->plan->heap_limit < ENOUGH_TO_BEGIN
                ? "The limit is less than the allocator takes to begin with."
                : "It ran out before its first block: it grows the heap in a loop, or by far too "

@@ -16,7 +16,7 @@ const char *op_function(const struct pairing *pairing, const struct failure *fai
                                                 [CALL_REALLOC] = ROLE_REALLOC,
                                                 [CALL_CALLOC] = ROLE_CALLOC,
                                                 [CALL_MEMALIGN] = ROLE_MEMALIGN};
-    static const struct function_names libc_names = LIBC_NAMES;
+    static const struct function_names libc_names = {{LIBC_NAMES}};
     struct op op = pairing->trace->ops[failure->op];
     enum op_kind kind = op_kind(op);
     if (not_calls[kind])

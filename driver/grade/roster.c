@@ -33,9 +33,11 @@ static int by_bytes(const struct dirent **a, const struct dirent **b)
 bool folder_is_among(const char *path, const char *const *others, size_t count)
 {
     struct stat folder, other;
+    if (stat(path, &folder) != 0)
+        return false;
     for (size_t i = 0; i < count; i++)
-        if (others[i] && stat(path, &folder) == 0 && stat(others[i], &other) == 0 &&
-            other.st_dev == folder.st_dev && other.st_ino == folder.st_ino)
+        if (others[i] && stat(others[i], &other) == 0 && other.st_dev == folder.st_dev &&
+            other.st_ino == folder.st_ino)
             return true;
     return false;
 }

@@ -15,10 +15,10 @@ static const struct interface {
     struct function_names names;
     bool needs_init, may_call_sbrk, has_buffer;
 } interfaces[] = {
-    {MM_NAMES, .needs_init = true},
+    {{{MM_NAMES}}, .needs_init = true},
     {{{"InitMyMalloc", "MyMalloc", "MyFree"}}, .may_call_sbrk = true, .has_buffer = true},
     {{{NULL, "mymalloc", "myfree", "myrealloc", "mycalloc"}}, .may_call_sbrk = true},
-    {LIBC_NAMES, .may_call_sbrk = true},
+    {{{LIBC_NAMES}}, .may_call_sbrk = true},
 };
 
 static const char *const foreign_functions[] = {

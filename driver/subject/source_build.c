@@ -16,9 +16,8 @@
 #include "driver/subject/source_binding.h"
 
 #define LARGEST_EXPANSION ((size_t)16 << 20)
-#define LEAST_SET_ALIGNMENT                                               \
-    8 /* a block's layout may count on this much, even if less is checked \
-       */
+/* A block's layout may count on this much, even if less is checked. */
+#define LEAST_SET_ALIGNMENT 8
 
 /* Course code was written for older compilers, whose warnings newer ones have made errors. */
 static const char dialect[] =

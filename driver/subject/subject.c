@@ -247,8 +247,8 @@ bool subject_prepare(const char *spec, const struct build_options *options, stru
                      struct subject *subject, struct error *error)
 {
     spec = arena_format(arena, "%s", spec);
-    *subject =
-        (struct subject){.name = spec, .spec = spec, .kind = SUBJECT_MEMLIB, .functions = MM_NAMES};
+    *subject = (struct subject){
+        .name = spec, .spec = spec, .kind = SUBJECT_MEMLIB, .functions = {{MM_NAMES}}};
     subject->worker = arena_adopt(arena, built_path("worker"));
     struct preparation job = {
         .options = options, .arena = arena, .subject = subject, .error = error};

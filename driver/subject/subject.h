@@ -39,18 +39,8 @@ enum role {
 struct function_names {
     const char *of[ROLE_COUNT];
 };
-#define MM_NAMES                                                                        \
-    {                                                                                   \
-        {                                                                               \
-            "mm_init", "mm_malloc", "mm_free", "mm_realloc", "mm_calloc", "mm_memalign" \
-        }                                                                               \
-    }
-#define LIBC_NAMES                                                       \
-    {                                                                    \
-        {                                                                \
-            "mm_init", "malloc", "free", "realloc", "calloc", "memalign" \
-        }                                                                \
-    }
+#define MM_NAMES "mm_init", "mm_malloc", "mm_free", "mm_realloc", "mm_calloc", "mm_memalign"
+#define LIBC_NAMES "mm_init", "malloc", "free", "realloc", "calloc", "memalign"
 
 struct subject {
     const char *name; /* as results show it */

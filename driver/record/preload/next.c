@@ -14,12 +14,11 @@ void *library_of(const void *symbol)
     return dladdr(symbol, &info) ? info.dli_fbase : NULL;
 }
 
-/* Returns the library that has it. */
 static void *find(const char *name, void *function)
 {
     void *symbol = dlsym(RTLD_NEXT, name);
     memcpy(function, &symbol, sizeof symbol);
-    return library_of(symbol);
+    return symbol;
 }
 
 static void *memalign_by_posix(size_t alignment, size_t size)
@@ -37,12 +36,12 @@ bool next_find(void)
     if (searching)
         return false;
     searching = true;
-    const void *library = find("malloc", &next.malloc);
+    const void *library = library_of(find("malloc", &next.malloc));
     find("calloc", &next.calloc);
     find("realloc", &next.realloc);
     /* glibc's memalign would hand out blocks that the library's free does not know. */
-    if (find("memalign", &next.memalign) != library &&
-        find("posix_memalign", &next_posix_memalign) == library)
+    if (library_of(find("memalign", &next.memalign)) != library &&
+        library_of(find("posix_memalign", &next_posix_memalign)) == library)
         next.memalign = memalign_by_posix;
     find("malloc_usable_size", &next.usable_size);
     find("free", &next.free);
