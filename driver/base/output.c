@@ -27,13 +27,17 @@ static char *draft_beside(const char *path)
     return draft;
 }
 
+bool output_is_descriptor(const char *path)
+{
+    return fnmatch("/@(dev/std*|dev/fd/*|proc/*/fd/*)", path, FNM_EXTMATCH) == 0;
+}
+
 bool output_open(struct output *output, const char *path, struct error *error)
 {
     struct stat existing;
     bool standard = strcmp(path, "-") == 0;
     bool exists = !standard && stat(path, &existing) == 0;
-    /* The file behind a descriptor is the shell's, and may hold other output. */
-    bool is_descriptor = fnmatch("/@(dev/std*|dev/fd/*|proc/*/fd/*)", path, FNM_EXTMATCH) == 0;
+    bool is_descriptor = output_is_descriptor(path);
     bool replaces = exists && S_ISREG(existing.st_mode) && !is_descriptor;
     /* Resolving a link keeps it a link. */
     char *resolved = replaces ? realpath(path, NULL) : NULL;

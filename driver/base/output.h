@@ -12,6 +12,8 @@ struct output {
     char *draft; /* NULL for standard output, a pipe or a device, which are written directly */
 };
 
+/* The file behind a descriptor is the shell's, and may hold other output, so it is added to. */
+bool output_is_descriptor(const char *path);
 /* "-" is standard output. Open before long work, so that a bad path fails early. */
 bool output_open(struct output *output, const char *path, struct error *error);
 /* Checks every write so far and puts the file in place. The output is closed either way. */

@@ -1,6 +1,5 @@
-#include <string.h>
-
 #include "driver/base/input.h"
+#include "driver/base/output.h"
 #include "driver/cli/arguments.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/outputs.h"
@@ -35,8 +34,7 @@ static bool spares_command(const struct arguments *arguments, struct error *erro
     const char *standard_input = "/dev/stdin";
     return output_spares(output, arguments->operands, arguments->operand_count, error) &&
            output_spares(output, &standard_input, 1, error) &&
-           (!input_is_same_file(output, "/dev/stdout") ||
-            strncmp(output, "/dev/", strlen("/dev/")) == 0 ||
+           (!input_is_same_file(output, "/dev/stdout") || output_is_descriptor(output) ||
             fail(error, STATUS_BAD_INPUT, "the trace would replace the program's output in %s",
                  output));
 }

@@ -179,8 +179,13 @@ OPERATOR_SIZES="7701 7702 7703 7704 7705 7706 64:7744 64:7744 64:7744 64:7744 64
     mdriver record -q -o /dev/stdout -- sh -c 'echo new' >>log
     [ "$(head -n 3 log)" = $'old\nnew\n# recorded from sh' ]
     cp log before
-    run -2 bash -c "${MDRIVER@Q} record -o log -- sh -c 'echo new' >>log"
-    cmp log before
+    # The second starts as a file in /dev/shm does.
+    for name in log "/dev/..$PWD/log"; do
+        run -2 bash -c "${MDRIVER@Q} record -o ${name@Q} -- sh -c 'echo new' >>log"
+        cmp log before
+    done
+    mdriver record -q -o /proc/self/fd/1 -- sh -c 'echo new' >>log
+    [ "$(grep -cx new log)" = 2 ]
 }
 
 @test "eight threads give a valid trace with every call in it" {
